@@ -1,0 +1,1 @@
+"""The `hamkeep` command: options, questions and output, with no filtering logic."""

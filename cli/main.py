@@ -1,0 +1,28 @@
+"""The entry point.
+
+Each command lives in its own module, and imports what is slow to load inside its function, so
+that `--help` and `score` start quickly.
+"""
+
+import os
+import sys
+
+import typer
+
+from hamkeep.config.errors import HamkeepError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def hamkeep() -> None:
+    """A spam filter for any IMAP mailbox. It learns from the mail you drag between folders."""
+
+
+def main() -> None:
+    os.umask(0o077)
+    try:
+        app()
+    except HamkeepError as error:
+        print(f"hamkeep: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)

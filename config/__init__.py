@@ -1,0 +1,1 @@
+"""The config file, secrets and provider presets."""

@@ -1,0 +1,1 @@
+"""Everything about an account: IMAP, state, labels, moves, schedule and report."""
