@@ -1,0 +1,1 @@
+"""The demo, with the IMAP server and the made-up mail that it plays on."""
