@@ -1,0 +1,47 @@
+"""What the two IMAP servers have in common, and the embedded one's side of it."""
+
+from hamkeep.cli.demo.server import EmbeddedServer
+from tests.support.user import USUAL_FOLDERS, User
+
+
+class Accounts:
+    """Hands out users. The server supplies `add_user` and `renumber`."""
+
+    security = "none"
+    ssl_context = None
+    prefix = ""
+
+    def __init__(self):
+        super().__init__()
+        self._users = []
+
+    def new_user(self, folders=USUAL_FOLDERS, *, username=None, password="made-up-password"):
+        """A fresh account with an empty inbox and these folders, below the server's prefix."""
+        user = User(self, username or f"user{len(self._users) + 1}@example.org", password)
+        self._users.append(user)
+        self.add_user(user.username, password)
+        for folder in folders:
+            user.create_folder(self.prefix + folder)
+        return user
+
+    def disconnect_users(self):
+        for user in self._users:
+            user.disconnect()
+
+
+class Pymap(Accounts, EmbeddedServer):
+    """Has MOVE, UIDPLUS and IDLE, but neither CONDSTORE nor SPECIAL-USE."""
+
+    def renumber(self, user, folder):
+        # The rename would take subfolders along, so they are put back.
+        children = [name for name in user.folders() if name.startswith(f"{folder}/")]
+        user.rename_folder(folder, "Renumbering")
+        user.disconnect()
+        if folder != "INBOX":
+            user.create_folder(folder)
+        for child in children:
+            user.rename_folder("Renumbering" + child.removeprefix(folder), child)
+        user.imap.select_folder("Renumbering")
+        if uids := user.imap.search():
+            user.imap.move(uids, folder)
+        user.delete_folder("Renumbering")
