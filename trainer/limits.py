@@ -1,0 +1,50 @@
+"""How much of a message is read, and a record of what could not be."""
+
+from enum import StrEnum
+
+MAX_MESSAGE_BYTES = 10 * 1024 * 1024
+MAX_HEADER_BYTES = 32 * 1024
+MAX_HEADER_REPEATS = 100
+MAX_LINES_SEARCHED = 100_000
+MAX_PARTS = 1_000
+MAX_DEPTH = 50
+MAX_HTML_CHARS = 1_000_000
+MAX_HTML_TAGS = 20_000
+MAX_TEXT_CHARS = 200_000
+MAX_LINKS = 1_000
+MAX_VALUE_CHARS = 2_000
+
+
+class Fault(StrEnum):
+    """Something wrong with a message. The values are stored and become features: keep them."""
+
+    MESSAGE_TOO_BIG = "message-too-big"
+    HEADER_TOO_BIG = "header-too-big"
+    TOO_MANY_PARTS = "too-many-parts"
+    TOO_DEEP = "too-deep"
+    HTML_TOO_BIG = "html-too-big"
+    TEXT_TOO_LONG = "text-too-long"
+    TOO_MANY_LINKS = "too-many-links"
+    BROKEN_HEADER = "broken-header"
+    BROKEN_MIME = "broken-mime"
+    BROKEN_ENCODING = "broken-encoding"
+    UNKNOWN_CHARSET = "unknown-charset"
+    WRONG_CHARSET = "wrong-charset"
+
+
+FAULT_WORDS = {
+    Fault.MESSAGE_TOO_BIG: f"whatever follows the first {MAX_MESSAGE_BYTES >> 20} MiB",
+    Fault.HEADER_TOO_BIG: (
+        f"a header past {MAX_HEADER_BYTES >> 10} KiB or {MAX_HEADER_REPEATS} repeats"
+    ),
+    Fault.TOO_MANY_PARTS: f"parts past the first {MAX_PARTS:,} with content",
+    Fault.TOO_DEEP: f"the structure of parts nested over {MAX_DEPTH} deep",
+    Fault.HTML_TOO_BIG: f"the layout of HTML past {MAX_HTML_TAGS:,} tags or its size limit",
+    Fault.TEXT_TOO_LONG: f"text past {MAX_TEXT_CHARS:,} characters",
+    Fault.TOO_MANY_LINKS: f"links or images past the first {MAX_LINKS:,}",
+    Fault.BROKEN_HEADER: "lines in the header that are not header fields",
+    Fault.BROKEN_MIME: "a broken MIME structure",
+    Fault.BROKEN_ENCODING: "some of a part with broken base64",
+    Fault.UNKNOWN_CHARSET: "the non-ASCII characters of a part in an unknown charset",
+    Fault.WRONG_CHARSET: "characters that are not valid in their part's charset",
+}

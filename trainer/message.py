@@ -1,0 +1,158 @@
+"""From a message's bytes to everything that hamkeep knows about it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from hamkeep.trainer.headers import AuthReport, message_ids_in, read_header, split_message
+from hamkeep.trainer.limits import (
+    FAULT_WORDS,
+    MAX_LINKS,
+    MAX_MESSAGE_BYTES,
+    MAX_TEXT_CHARS,
+    MAX_VALUE_CHARS,
+    Fault,
+)
+from hamkeep.trainer.markup import Image, Link, Page, read_html
+from hamkeep.trainer.mime import Part, decode_text, read_parts
+
+__all__ = ["MAX_MESSAGE_BYTES", "Attachment", "Fault", "Image", "Link", "Message", "parse"]
+
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\n*+(?:>?From (?![ \t]*+:).*+\n)?")
+_WRITTEN_URL = re.compile(rf"https?://[^\s<>\"]{{1,{MAX_VALUE_CHARS}}}")
+_Item = TypeVar("_Item")
+
+
+class Attachment(NamedTuple):
+    content_type: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A message without anything that gives its label away. All of it is a stranger's text."""
+
+    sender: str = ""
+    """The address in From, in lower case."""
+    sender_name: str = ""
+    recipients: tuple[str, ...] = ()
+    """To, Cc and Bcc, in lower case."""
+    subject: str = ""
+    message_id: str = ""
+    references: tuple[str, ...] = ()
+    """In-Reply-To and References. Like `message_id`, each keeps its angle brackets."""
+    headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The fields in `headers.ALLOWED`, decoded, by lower-case name, in the order written."""
+    auth_reports: tuple[AuthReport, ...] = ()
+    """Forged ones included: use `routing.authentication`."""
+
+    text: str = ""
+    """What a reader sees."""
+    hidden_text: str = ""
+    alternative_text: str = ""
+    """The plain version of an HTML body, which mail programs do not show."""
+    links: tuple[Link, ...] = ()
+    images: tuple[Image, ...] = ()
+    html_tags: Mapping[str, int] = field(default_factory=dict)
+    """How often each tag occurs; empty without HTML."""
+    split_words: int = 0
+    """How often a tag or comment stands in the middle of a word."""
+
+    attachments: tuple[Attachment, ...] = ()
+    part_types: tuple[str, ...] = ()
+    """The content type of every part, containers included, in the order written."""
+    charsets: tuple[str, ...] = ()
+    encodings: tuple[str, ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+    def header(self, name: str) -> str:
+        """The first value of a field, by its lower-case name, or an empty string."""
+        values = self.headers.get(name)
+        return values[0] if values else ""
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        """What lay past a limit or could not be decoded, in words for the log."""
+        return tuple(FAULT_WORDS[fault] for fault in self.faults)
+
+
+def parse(raw: bytes) -> Message:
+    """Read whatever can be read. Any bytes will do: a header alone, or half a download."""
+    faults: set[Fault] = set()
+    block, body = split_message(_normalise(raw, faults), faults)
+    header = read_header(block)
+    parts = read_parts(block, body, faults)
+    page, alternative_text = _read_body(parts, faults)
+    fields = header.fields
+    message_id = fields.get("message-id", ("",))[0]
+    references = " ".join(fields.get("in-reply-to", ()) + fields.get("references", ()))
+    return Message(
+        sender=header.sender,
+        sender_name=header.sender_name,
+        recipients=header.recipients,
+        subject=fields.get("subject", ("",))[0],
+        message_id=(message_ids_in(message_id) or [message_id.strip()])[0],
+        references=tuple(dict.fromkeys(message_ids_in(references))),
+        headers=fields,
+        auth_reports=header.auth_reports,
+        text=_bounded_text(page.text, faults),
+        hidden_text=_bounded_text(page.hidden_text, faults),
+        alternative_text=_bounded_text(alternative_text, faults),
+        links=_bounded_links(page.links, faults),
+        images=_bounded_links(page.images, faults),
+        html_tags=page.tags,
+        split_words=page.split_words,
+        attachments=tuple(
+            [Attachment(p.content_type, p.filename) for p in parts if p.is_attachment]
+        ),
+        part_types=tuple([part.content_type for part in parts]),
+        charsets=tuple({part.charset: None for part in parts if part.charset}),
+        encodings=tuple({part.encoding: None for part in parts if part.encoding}),
+        faults=tuple(sorted(faults)),
+    )
+
+
+def _normalise(raw: bytes, faults: set[Fault]) -> bytes:
+    """Undo what saving to a file does: other line ends, a BOM, an mbox From line."""
+    if len(raw) >= MAX_MESSAGE_BYTES:
+        faults.add(Fault.MESSAGE_TOO_BIG)
+        raw = raw[:MAX_MESSAGE_BYTES]
+    if b"\r" in raw:
+        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    preamble = _PREAMBLE.match(raw)
+    return raw[preamble.end() :] if preamble else raw
+
+
+def _read_body(parts: list[Part], faults: set[Fault]) -> tuple[Page, str]:
+    """What is shown, and the plain alternative that is not."""
+    html: list[str] = []
+    plain: list[str] = []
+    alternative: list[str] = []
+    has_html_version = any(p.in_alternative and p.content_type == "text/html" for p in parts)
+    for part in parts:
+        if not part.content:
+            continue
+        text = decode_text(part, faults)
+        if part.content_type == "text/html":
+            html.append(text)
+        else:
+            (alternative if part.in_alternative and has_html_version else plain).append(text)
+    page = read_html("<br>".join(html), faults) if html else Page()
+    plain_text = "\n".join(plain).strip()
+    written_urls = _WRITTEN_URL.findall(plain_text, 0, MAX_TEXT_CHARS)
+    page.links += [Link(url.rstrip(".,;:!?)]'")) for url in written_urls]
+    page.text = f"{page.text}\n{plain_text}".strip()
+    return page, "\n".join(alternative).strip()
+
+
+def _bounded_text(text: str, faults: set[Fault]) -> str:
+    if len(text) > MAX_TEXT_CHARS:
+        faults.add(Fault.TEXT_TOO_LONG)
+    return text[:MAX_TEXT_CHARS]
+
+
+def _bounded_links(items: list[_Item], faults: set[Fault]) -> tuple[_Item, ...]:
+    if len(items) > MAX_LINKS:
+        faults.add(Fault.TOO_MANY_LINKS)
+    return tuple(items[:MAX_LINKS])
