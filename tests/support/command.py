@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sysconfig
-from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -125,6 +124,6 @@ class Daemon:
 
     def kill(self):
         """Send SIGKILL to the daemon and its children."""
-        with suppress(ProcessLookupError):
+        if self.is_running:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
