@@ -1,58 +1,161 @@
-"""What a config file may say."""
+"""What a config file may say. Rules that span several keys are in `rules`."""
 
 import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-Security = Literal["tls", "starttls", "none"]
+from hamkeep.config.paths import default_state_dir
+from hamkeep.config.values import (
+    Address,
+    Host,
+    Line,
+    Location,
+    LowerCase,
+    Many,
+    Name,
+    Port,
+    SafeUrl,
+    Security,
+    Sender,
+    Share,
+    TimeOfDay,
+    Timezone,
+    Weekday,
+    name_from,
+)
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        hide_input_in_errors=True,
+        defer_build=True,
+    )
 
 
 class Folders(Section):
-    junk: str | None = None
-    trash: str | None = None
-    sent: str | None = None
-    archive: str | None = None
-    unsure: str | None = None
-    filter: tuple[str, ...] = ()
-    honeypots: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
+    junk: Line | None = Field(default=None, description="Where spam is moved.")
+    trash: Line | None = Field(default=None, description="Where deleted mail goes.")
+    sent: Line | None = Field(default=None, description="Sent mail, which tells whom you write to.")
+    archive: Line | None = Field(default=None, description="Where you file good mail.")
+    unsure: Line | None = Field(
+        default=None, description="Where unsure mail is moved; unset, it stays."
+    )
+    filter: Many[Line] = Field(default=(), description="Folders to filter besides the inbox.")
+    honeypots: Many[Line] = Field(default=(), description="Folders in which everything is spam.")
+    ignore: Many[Line] = Field(default=(), description="Folders that are never read.")
 
 
-class Smtp(Section):
-    host: str
-    port: int | None = None
-    security: Security = "starttls"
+class OAuth(Section):
+    client_id: Line = Field(description="The id of the app that you registered with the provider.")
+    client_secret: SecretStr | None = Field(
+        default=None, description="Google issues one with the id."
+    )
+    provider: Annotated[Literal["google", "microsoft"], LowerCase] | None = Field(
+        default=None,
+        description="`google` or `microsoft`, where the host or address does not tell.",
+    )
+    tenant: Name = Field(
+        default="common", description="The Microsoft tenant of a single-tenant app."
+    )
+    authorization_url: SafeUrl | None = Field(
+        default=None, description="Another provider's sign-in page."
+    )
+    device_url: SafeUrl | None = Field(
+        default=None, description="Another provider's device endpoint."
+    )
+    token_url: SafeUrl | None = Field(
+        default=None, description="Another provider's token endpoint."
+    )
+    scopes: Many[Line] = Field(
+        default=(), description="Scopes to ask for in place of the provider's."
+    )
+
+
+class Login(Section):
+    """How to trust a server and where its password comes from."""
+
+    ca_file: Location | None = Field(
+        default=None, description="A PEM certificate to trust in place of the system's authorities."
+    )
+    password_file: Location | None = Field(
+        default=None, description="A file that holds the password."
+    )
+    password_command: str | None = Field(
+        default=None, description="A shell command whose first line of output is the password."
+    )
+    password_credential: Name | None = Field(
+        default=None, description="The name of a systemd credential that holds the password."
+    )
+
+
+class Smtp(Login):
+    host: Host = Field(description="The SMTP server.")
+    port: Port | None = Field(
+        default=None, description="587 for `starttls`, 465 for `tls`, else 25."
+    )
+    security: Security = Field(
+        default="starttls", description="As for an account; `tls` on port 465."
+    )
+    username: Line | None = Field(
+        default=None, description="Unset, the account's own login is used."
+    )
 
 
 class Report(Section):
-    enabled: bool = True
-    day: Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"] = "mon"
-    time: datetime.time = datetime.time(8)
-    timezone: str | None = None
-    daily_digest: bool = False
-    to: str | None = None
-    smtp: Smtp | None = None
+    enabled: bool = Field(default=True, description="Whether the weekly report is sent.")
+    day: Weekday = Field(default="mon", description="The day on which it is sent.")
+    time: TimeOfDay = Field(default=datetime.time(8), description="The time at which it is sent.")
+    timezone: Timezone | None = Field(default=None, description="Unset, the machine's time zone.")
+    daily_digest: bool = Field(
+        default=False, description="Also send a daily list of what was moved."
+    )
+    to: Address | None = Field(default=None, description="Unset, the account's own address.")
+    smtp: Smtp | None = Field(
+        default=None, description="Unset, the report is put in the inbox by IMAP."
+    )
 
 
-class Account(Section):
-    name: str
-    username: str
-    host: str | None = None
-    port: int | None = None
-    security: Security = "tls"
-    password_file: Path | None = None
-    addresses: tuple[str, ...] = ()
-    folders: Folders = Folders()
-    dry_run: bool = False
-    mark_spam_read: bool = False
-    learn_from_trash: bool = False
-    honeypot: bool = False
+class Account(Login):
+    name: Name = Field(
+        default="", description="Names the account in commands and its state folder."
+    )
+    username: Line = Field(description="The IMAP login, usually your address.")
+    host: Host | None = Field(
+        default=None, description="The IMAP server; unset, found from the address."
+    )
+    port: Port | None = Field(default=None, description="993 for `tls`, else 143.")
+    security: Security = Field(
+        default="tls",
+        description="`tls`, `starttls` (the default on port 143), or `none` on loopback.",
+    )
+    oauth: OAuth | None = Field(
+        default=None, description="Sign in with OAuth in place of a password."
+    )
+    addresses: Many[Address] = Field(
+        default=(), description="Your other addresses in this mailbox."
+    )
+    folders: Folders = Field(default_factory=Folders, description="Which folder is which.")
+    dry_run: bool = Field(default=False, description="Record verdicts and move nothing.")
+    mark_spam_read: bool = Field(default=False, description="Mark spam as read when it is moved.")
+    learn_from_trash: bool = Field(
+        default=False,
+        description="Deleted unread means spam; deleted after reading means good mail.",
+    )
+    honeypot: bool = Field(
+        default=False, description="All that arrives here is spam, and teaches the other accounts."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_after_username(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and isinstance(keys.get("username"), str):
+            return {"name": name_from(keys["username"]), **keys}
+        return keys
 
     @property
     def own_addresses(self) -> frozenset[str]:
@@ -60,30 +163,65 @@ class Account(Section):
 
 
 class ModelSettings(Section):
-    kind: Literal["svm", "logistic", "naive_bayes"] = "svm"
-    without_families: tuple[str, ...] = ()
+    kind: Annotated[Literal["svm", "logistic", "naive_bayes"], LowerCase] = Field(
+        default="svm", description="The classifier: `svm`, `logistic` or `naive_bayes`."
+    )
+    without_families: Many[Annotated[str, LowerCase]] = Field(
+        default=(), description="Feature families to leave out."
+    )
 
 
 class OutsideMail(Section):
-    ham: tuple[Path, ...] = ()
-    spam: tuple[Path, ...] = ()
+    ham: Many[Location] = Field(
+        default=(), description="Good mail: .eml files, folders, Maildirs, mboxes."
+    )
+    spam: Many[Location] = Field(default=(), description="Spam, in the same forms.")
 
 
 class Config(Section):
-    accounts: tuple[Account, ...]
-    state_dir: Path = Path("~/.local/state/hamkeep").expanduser()
-    target_precision: float = 0.99
-    max_ham_loss: float = 0.001
-    poll_seconds: float = 30
-    retrain_hours: float = 24
-    history_messages: int = 5000
-    keep_days: int = 730
-    keep_megabytes: int = 200
-    allow: tuple[str, ...] = ()
-    block: tuple[str, ...] = ()
-    model: ModelSettings = ModelSettings()
-    outside_mail: OutsideMail = OutsideMail()
-    report: Report = Report()
+    accounts: tuple[Account, ...] = Field(description="The mailboxes to filter.")
+    state_dir: Location = Field(
+        default_factory=default_state_dir, description="Where databases, models and tokens go."
+    )
+    target_precision: Share = Field(
+        default=0.99,
+        ge=0.5,
+        le=1,
+        description="At least this share of what is moved should be spam.",
+    )
+    max_ham_loss: Share = Field(
+        default=0.001, ge=0, le=0.5, description="At most this share of good mail should be moved."
+    )
+    poll_seconds: float = Field(
+        default=30, ge=0.1, le=86_400, description="How often the folders are checked for changes."
+    )
+    retrain_hours: float = Field(
+        default=24,
+        gt=0,
+        le=8_760,
+        description="How often the model is trained anew; fractions allowed.",
+    )
+    history_messages: int = Field(
+        default=5000,
+        ge=1,
+        le=1_000_000,
+        description="How many of a folder's newest messages are learned at first, and followed.",
+    )
+    keep_days: int = Field(
+        default=730, ge=1, le=36_500, description="How long extracts of mail are kept."
+    )
+    keep_megabytes: int = Field(
+        default=200, ge=1, le=1_000_000, description="How much room an account's extracts may take."
+    )
+    allow: Many[Sender] = Field(
+        default=(), description="Addresses and domains whose mail is never moved."
+    )
+    block: Many[Sender] = Field(default=(), description="Addresses and domains whose mail is spam.")
+    model: ModelSettings = Field(default_factory=ModelSettings, description="The classifier.")
+    outside_mail: OutsideMail = Field(
+        default_factory=OutsideMail, description="Mail in files that is learned as well."
+    )
+    report: Report = Field(default_factory=Report, description="The weekly report.")
 
     def state_folder(self, account: Account) -> Path:
         return self.state_dir / account.name

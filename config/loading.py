@@ -1,0 +1,67 @@
+"""Finding, reading and checking the config file."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from hamkeep.config import document
+from hamkeep.config.errors import UsageError
+from hamkeep.config.faults import describe, key_name
+from hamkeep.config.files import read_text
+from hamkeep.config.paths import config_path, default_state_dir
+from hamkeep.config.rules import broken_rules
+from hamkeep.config.schema import Account, Config
+from hamkeep.config.text import printable
+
+MAX_FAULTS_SHOWN = 50
+
+
+def load_config(path: Path | None) -> Config:
+    """The config at `path`, or in its usual place."""
+    return read_config(config_path(path))
+
+
+def read_config(path: Path) -> Config:
+    try:
+        path.stat()
+    except FileNotFoundError:
+        raise UsageError(f"There is no config at {path}. `hamkeep init` writes one.") from None
+    except OSError as error:
+        remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""
+        raise UsageError(f"Cannot read the config {path}: {error.strerror}.{remedy}") from None
+    return parse_config(read_text(path, "config"), path)
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """Raises one error that lists every fault, with its line, key and remedy."""
+    parsed = document.parse(text, path)
+    faults = list(broken_rules(parsed.data))
+    try:
+        config = Config.model_validate(parsed.data, context={"folder": path.parent})
+    except ValidationError as error:
+        faults += map(describe, error.errors()[: MAX_FAULTS_SHOWN + 1])
+    found = [(parsed.line_of(key), f"{key_name(key)} {remedy}") for key, remedy in faults]
+    found += [
+        (key.start_mark.line + 1, f"{key_name((key.value,))} is given twice; keep one")
+        for key in parsed.repeated_keys
+    ]
+    if found:
+        lines = [f"  line {line}: {fault}" for line, fault in sorted(found)]
+        if len(lines) > MAX_FAULTS_SHOWN:
+            lines[MAX_FAULTS_SHOWN:] = ["  and more"]
+        raise UsageError("\n".join([f"The config {path} needs mending:", *lines]))
+    if "state_dir" in config.model_fields_set:
+        return config
+    return config.model_copy(update={"state_dir": default_state_dir(path)})
+
+
+def select_accounts(config: Config, name: str | None) -> list[Account]:
+    """All accounts, or the one with this name or, failing that, this username."""
+    if name is None:
+        return list(config.accounts)
+    named = [account for account in config.accounts if account.name.lower() == name.lower()]
+    by_login = [account for account in config.accounts if account.username.lower() == name.lower()]
+    if len(named or by_login) == 1:
+        return named or by_login
+    names = ", ".join(account.name for account in config.accounts)
+    raise UsageError(f"No account is named {printable(name)}. The config has: {names}.")

@@ -1,0 +1,126 @@
+"""Rules that span several keys.
+
+They read the file's own data, not the finished models, so that their faults are reported together
+with those of single keys.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hamkeep.config.document import KeyPath
+from hamkeep.config.faults import Fault
+from hamkeep.config.providers import provider_for
+from hamkeep.config.values import is_loopback, name_from
+
+Keys = dict[Any, Any]
+_PASSWORD_KEYS = ("password_file", "password_command", "password_credential")
+
+
+def broken_rules(data: object) -> Iterator[Fault]:
+    if not isinstance(data, dict):
+        return
+    listed = data.get("accounts")
+    if listed == []:
+        yield Fault(("accounts",), "is empty; `hamkeep init` adds one")
+    accounts = {
+        index: account
+        for index, account in enumerate(listed if isinstance(listed, list) else [])
+        if isinstance(account, dict)
+    }
+    for index, account in accounts.items():
+        yield from _account_rules(account, ("accounts", index))
+    yield from _unique_names(accounts)
+    if smtp := _section(_section(data, "report"), "smtp"):
+        yield from _smtp_rules(smtp, list(accounts.values()))
+
+
+def _section(keys: Keys, name: str) -> Keys:
+    section = keys.get(name)
+    return section if isinstance(section, dict) else {}
+
+
+def _text(keys: Keys, name: str) -> str:
+    value = keys.get(name)
+    return value.strip().lower() if isinstance(value, str) else ""
+
+
+def _is_local(keys: Keys) -> bool:
+    return is_loopback(_text(keys, "host").strip("[]"))
+
+
+def _account_rules(account: Keys, at: KeyPath) -> Iterator[Fault]:
+    yield from _encrypted(account, at)
+    yield from _one_of((*_PASSWORD_KEYS, "oauth"), account, at)
+    yield from _distinct_folders(_section(account, "folders"), (*at, "folders"))
+    username, host = _text(account, "username"), _text(account, "host")
+    if username and "@" not in username and not host:
+        yield Fault((*at, "host"), "is missing; add it, as the username is not an address")
+    if oauth := _section(account, "oauth"):
+        provider = provider_for(username, host or None)
+        known = "provider" in oauth or (provider and provider.oauth)
+        if not known and not (
+            "token_url" in oauth and {"authorization_url", "device_url"} & {*oauth}
+        ):
+            yield Fault((*at, "oauth", "provider"), "is missing; add google or microsoft")
+
+
+def _encrypted(server: Keys, at: KeyPath) -> Iterator[Fault]:
+    if _text(server, "security") == "none" and not _is_local(server):
+        yield Fault(
+            (*at, "security"),
+            "may be none only for a loopback host, as the password would travel unencrypted; "
+            "use tls or starttls",
+        )
+
+
+def _one_of(choices: tuple[str, ...], keys: Keys, at: KeyPath) -> Iterator[Fault]:
+    given = [choice for choice in choices if choice in keys]
+    if not given and "password" not in keys:
+        yield Fault(at, f"has no way to log in; add one of {', '.join(choices)}")
+    elif len(given) > 1:
+        yield Fault((*at, given[1]), f"cannot stand beside `{given[0]}`; keep one of them")
+
+
+def _distinct_folders(folders: Keys, at: KeyPath) -> Iterator[Fault]:
+    """Spam moved into a folder that is filtered, emptied or read as good mail does harm."""
+    roles = {"INBOX": "the inbox"}
+    for key in ("junk", "trash", "sent", "archive", "unsure", "filter", "honeypots", "ignore"):
+        value = folders.get(key)
+        for name in value if isinstance(value, list) else [value]:
+            if not isinstance(name, str):
+                continue
+            role = roles.setdefault("INBOX" if name.upper() == "INBOX" else name, f"`{key}`")
+            harmless = {("the inbox", "filter"), ("`archive`", "ignore"), ("`archive`", "filter")}
+            harmless |= {("`trash`", "ignore"), ("`sent`", "ignore"), ("the inbox", "honeypots")}
+            if role != f"`{key}`" and (role, key) not in harmless:
+                yield Fault((*at, key), f"names the same folder as {role}; choose another")
+
+
+def _unique_names(accounts: dict[int, Keys]) -> Iterator[Fault]:
+    first_with: dict[str, int] = {}
+    for index, account in accounts.items():
+        username = _text(account, "username")
+        name = _text(account, "name") or (username and name_from(username))
+        if name and (first := first_with.setdefault(name, index)) != index:
+            yield Fault(
+                ("accounts", index, "name"),
+                f"is the same as that of accounts[{first}]; give each account its own",
+            )
+
+
+def _smtp_rules(smtp: Keys, accounts: list[Keys]) -> Iterator[Fault]:
+    at = ("report", "smtp")
+    yield from _encrypted(smtp, at)
+    if "username" in smtp:
+        yield from _one_of(_PASSWORD_KEYS, smtp, at)
+        return
+    if any(key in smtp for key in _PASSWORD_KEYS):
+        yield Fault((*at, "username"), "is missing; add the login that the password belongs to")
+        return
+    servers = {_text(a, "host") or _text(a, "username").partition("@")[2] for a in accounts}
+    if len(servers) > 1 and not _is_local(smtp):
+        yield Fault(
+            (*at, "username"),
+            "is missing; add it and a password, or this one server would be sent the passwords "
+            "of accounts at other providers",
+        )

@@ -1,0 +1,71 @@
+"""From an account's settings to the server that they mean."""
+
+import socket
+import ssl
+from pathlib import Path
+
+from hamkeep.config.errors import UsageError
+from hamkeep.config.providers import Server, provider_for
+from hamkeep.config.schema import Account, Smtp
+from hamkeep.config.values import Security
+
+_IMAP_PORTS: dict[Security, int] = {"tls": 993, "starttls": 143, "none": 143}
+_SMTP_PORTS: dict[Security, int] = {"starttls": 587, "tls": 465, "none": 25}
+
+
+def imap_server(account: Account) -> Server:
+    if provider := provider_for(account.username, account.host):
+        return _adjusted(provider.imap, account, _IMAP_PORTS)
+    if account.host:
+        return _adjusted(Server(account.host), account, _IMAP_PORTS)
+    raise UsageError(f"Add `host` to the account {account.name}.")
+
+
+def smtp_server(smtp: Smtp) -> Server:
+    return _adjusted(Server(smtp.host, 587, "starttls"), smtp, _SMTP_PORTS)
+
+
+def _adjusted(usual: Server, settings: Account | Smtp, ports: dict[Security, int]) -> Server:
+    """A well-known port implies its kind of encryption, and the reverse, but never none."""
+    security = usual.security
+    if "security" in settings.model_fields_set:
+        security = settings.security
+    elif settings.port in (ports["tls"], ports["starttls"]):
+        security = "tls" if settings.port == ports["tls"] else "starttls"
+    usual_port = usual.port if security == usual.security else ports[security]
+    return Server(usual.host, settings.port or usual_port, security)
+
+
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """Always verifies the certificate and the host name."""
+    if ca_file is None:
+        return ssl.create_default_context()
+    try:
+        context = ssl.create_default_context(cafile=ca_file)
+    except OSError as error:
+        cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(f"Cannot use the ca_file {ca_file}: {cause}.") from None
+    # Home-made certificates seldom meet the strict profile that Python 3.13 turns on.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
+def network_fault(error: OSError, server: Server) -> str:
+    """Why a server could not be reached, and what to do."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            f"The certificate of {server} cannot be trusted: {error.verify_message.rstrip('.')}. "
+            "Check `host`; for a self-signed server, name its certificate in `ca_file`."
+        )
+    if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
+        return (
+            f"No TLS connection to {server} could be made ({error.reason}). Check `port` and "
+            "`security`: the port may expect starttls."
+        )
+    if isinstance(error, socket.gaierror):
+        return f"The host {server.host} was not found. Check its spelling and the network."
+    if isinstance(error, TimeoutError):
+        return f"{server} did not answer in time. Check the network, `port` and `security`."
+    cause = error.strerror or "the connection was closed"
+    return f"Cannot reach {server}: {cause}. Check `host` and `port`, and that the server is up."

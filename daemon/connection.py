@@ -1,0 +1,165 @@
+"""Opening an IMAP connection and logging in."""
+
+import contextlib
+import logging
+import re
+import ssl
+from importlib.metadata import version
+from pathlib import Path
+
+from imapclient import IMAPClient, SocketTimeout
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+
+from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.providers import USUAL_ADVICE, Server, provider_for
+from hamkeep.config.schema import Account
+from hamkeep.config.secrets import Credentials, credentials_for
+from hamkeep.config.servers import imap_server, network_fault, tls_context
+from hamkeep.config.text import printable
+
+TIMEOUT = SocketTimeout(connect=15, read=60)
+
+# Response codes of RFC 5530, and the words of servers that send none.
+_PASSING_TROUBLE = re.compile(
+    r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|OVERQUOTA)\]|too many (\w+ )?(connections|sessions)"
+    r"|maximum number of|temporar|try again later|but not connected",
+    re.IGNORECASE,
+)
+_ATOM = re.compile(r"[\w@.+=/'-]+", re.ASCII)
+
+# At debug level imapclient logs the whole conversation, with mail and credentials in it.
+logging.getLogger("imapclient").setLevel(logging.WARNING)
+
+
+class LoginRejected(HamkeepError):
+    """The credentials are wrong, and repeating them may get the account locked."""
+
+
+class LoginMisconfigured(LoginRejected, UsageError):
+    """No login was tried, as something that the config names is missing or unusable."""
+
+
+class ServerUnavailable(HamkeepError):
+    """Trying again later may succeed."""
+
+
+def connect(account: Account, state_folder: Path) -> IMAPClient:
+    """A client that is logged in. The secret is read anew each time, so a mended one is used."""
+    try:
+        server = imap_server(account)
+        context = tls_context(account.ca_file)
+        credentials = credentials_for(account, state_folder)
+    except UsageError as error:
+        raise LoginMisconfigured(str(error)) from None
+    except HamkeepError as error:
+        raise ServerUnavailable(str(error)) from None
+    client = open_connection(server, context)
+    log_in(client, server, credentials)
+    return client
+
+
+def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
+    """A client that is encrypted as asked, and has sent no secret yet."""
+    try:
+        with contextlib.ExitStack() as on_failure:
+            client = IMAPClient(
+                server.host,
+                server.port,
+                ssl=server.security == "tls",
+                ssl_context=context,
+                timeout=TIMEOUT,
+            )
+            on_failure.callback(_hang_up, client)
+            if server.security == "starttls":
+                _start_tls(client, server, context)
+            on_failure.pop_all()
+    except OSError as error:
+        raise ServerUnavailable(network_fault(error, server)) from None
+    except (IMAPClientError, UnicodeError) as error:
+        raise ServerUnavailable(
+            f"{server} did not greet as an IMAP server ready for use ({printable(str(error))}). "
+            "Check `port` and `security`, or try again later."
+        ) from None
+    client.normalise_times = False
+    return client
+
+
+def log_in(client: IMAPClient, server: Server, credentials: Credentials) -> None:
+    """Closes the connection if it fails."""
+    with contextlib.ExitStack() as on_failure:
+        on_failure.callback(_hang_up, client)
+        try:
+            _authenticate(client, server, credentials)
+            _introduce(client)
+        except OSError as error:
+            raise ServerUnavailable(network_fault(error, server)) from None
+        except IMAPClientError as error:
+            raise _refusal(error, server, credentials) from None
+        on_failure.pop_all()
+
+
+def _hang_up(client: IMAPClient) -> None:
+    with contextlib.suppress(OSError):
+        client.shutdown()
+
+
+def _start_tls(client: IMAPClient, server: Server, context: ssl.SSLContext) -> None:
+    if not client.has_capability("STARTTLS"):
+        raise ServerUnavailable(
+            f"{server} does not offer STARTTLS, so no password was sent. "
+            "Try `security: tls` and port 993."
+        )
+    client.starttls(context)
+
+
+def _authenticate(client: IMAPClient, server: Server, credentials: Credentials) -> None:
+    username, secret = credentials.username, credentials.secret
+    # imaplib's LOGIN sends only ASCII, and does not quote the username.
+    fits_login = _ATOM.fullmatch(username) and secret.isascii()
+    if credentials.is_token:
+        # A refusal comes as a second challenge, which must get an empty answer.
+        answers = iter([credentials.xoauth2()])
+        client.sasl_login("XOAUTH2", lambda _challenge: next(answers, b""))
+    elif fits_login and not client.has_capability("LOGINDISABLED"):
+        client.login(username, secret)
+    elif client.has_capability("AUTH=PLAIN"):
+        client.plain_login(username, secret)
+    elif fits_login:
+        raise LoginRejected(
+            f"{server} takes no password on this connection. Use `security: tls` or `starttls`, "
+            "or OAuth if the provider asks for it."
+        )
+    else:
+        raise LoginRejected(
+            f"{server} lacks AUTH=PLAIN, which the special characters in this username or "
+            "password need. Use an app password, or one in plain ASCII."
+        )
+
+
+def _introduce(client: IMAPClient) -> None:
+    """NetEase refuses to open folders until a client has said who it is."""
+    if client.has_capability("ID"):
+        try:
+            client.id_({"name": "hamkeep", "version": version("hamkeep")})
+        except IMAPClientAbortError:
+            raise
+        except IMAPClientError:
+            return
+
+
+def _refusal(error: IMAPClientError, server: Server, credentials: Credentials) -> HamkeepError:
+    # imapclient reports a connection lost during the login as a LoginError too.
+    refused = isinstance(error, LoginError) and not isinstance(
+        error.__context__, IMAPClientAbortError
+    )
+    reply = credentials.redact(re.sub(r"""^b(['"])(.*)\1$""", r"\2", str(error)))
+    if not refused or _PASSING_TROUBLE.search(reply):
+        return ServerUnavailable(f"{server} cannot take a login now ({reply}). Try again later.")
+    if credentials.is_token:
+        advice = "Run `hamkeep login`, and sign in as that user."
+    else:
+        provider = provider_for(credentials.username, server.host)
+        advice = provider.advice if provider else USUAL_ADVICE
+    return LoginRejected(
+        f"{server} rejected the login of {credentials.username} ({reply}). {advice}"
+    )

@@ -1,0 +1,99 @@
+"""Sending a report through an SMTP server."""
+
+import contextlib
+import smtplib
+import socket
+from base64 import b64encode
+from collections.abc import Iterator
+from email.message import EmailMessage
+from pathlib import Path
+
+from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.providers import Server
+from hamkeep.config.schema import Account, Report, Smtp
+from hamkeep.config.secrets import Credentials, credentials_for, read_password
+from hamkeep.config.servers import network_fault, smtp_server, tls_context
+from hamkeep.config.text import printable
+
+TIMEOUT_SECONDS = 30
+_CONTINUE, _AUTHENTICATED = 334, 235
+_OR_USE_IMAP = "Check `report.smtp`, or remove it to have reports put in the inbox over IMAP."
+
+
+def send(message: EmailMessage, report: Report, account: Account, state_folder: Path) -> None:
+    if report.smtp is None:
+        raise UsageError("No SMTP server is set. Add `report.smtp` to the config.")
+    with session(report.smtp, account, state_folder) as client:
+        client.send_message(message)
+
+
+@contextlib.contextmanager
+def session(smtp: Smtp, account: Account, state_folder: Path) -> Iterator[smtplib.SMTP]:
+    """A client that is logged in, if the server offers that. Failures are `HamkeepError`s."""
+    server = smtp_server(smtp)
+    try:
+        with contextlib.closing(_open(server, smtp.ca_file or account.ca_file)) as client:
+            if client.has_extn("auth"):
+                _authenticate(client, server, _credentials(smtp, account, state_folder))
+            yield client
+            # The message is accepted by now, so a failure here must not have it sent again.
+            with contextlib.suppress(OSError):
+                client.quit()
+    except smtplib.SMTPException as error:
+        raise HamkeepError(
+            f"{server} did not take the mail ({_reason(error)}). {_OR_USE_IMAP}"
+        ) from None
+    except OSError as error:
+        raise HamkeepError(network_fault(error, server)) from None
+
+
+def _open(server: Server, ca_file: Path | None) -> smtplib.SMTP:
+    context = tls_context(ca_file)
+    # Left to itself, smtplib looks this machine's name up in DNS, which can stall.
+    place = (server.host, server.port, socket.gethostname())
+    if server.security == "tls":
+        client: smtplib.SMTP = smtplib.SMTP_SSL(*place, timeout=TIMEOUT_SECONDS, context=context)
+    else:
+        client = smtplib.SMTP(*place, timeout=TIMEOUT_SECONDS)
+    try:
+        if server.security == "starttls":
+            client.starttls(context=context)
+        client.ehlo_or_helo_if_needed()
+    except OSError:
+        client.close()
+        raise
+    return client
+
+
+def _credentials(smtp: Smtp, account: Account, state_folder: Path) -> Credentials:
+    if smtp.username:
+        return Credentials(smtp.username, read_password(smtp))
+    return credentials_for(account, state_folder)
+
+
+def _authenticate(client: smtplib.SMTP, server: Server, credentials: Credentials) -> None:
+    """smtplib's own login sends only ASCII, and repeats a bad password with each mechanism."""
+    if credentials.is_token:
+        mechanism, answers = "XOAUTH2", [credentials.xoauth2(), b""]
+    elif "PLAIN" in client.esmtp_features["auth"].upper().split():
+        mechanism, answers = "PLAIN", [credentials.plain()]
+    else:
+        mechanism, answers = "LOGIN", [credentials.username.encode(), credentials.secret.encode()]
+    code, reply = client.docmd("AUTH", mechanism)
+    while code == _CONTINUE and answers:
+        code, reply = client.docmd(b64encode(answers.pop(0)).decode())
+    if code != _AUTHENTICATED:
+        said = credentials.redact(reply.decode(errors="replace"))
+        raise HamkeepError(
+            f"{server} rejected the login of {credentials.username} ({code} {said}). {_OR_USE_IMAP}"
+        )
+
+
+def _reason(error: smtplib.SMTPException) -> str:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        code, reply = next(iter(error.recipients.values()), (0, b"no recipient"))
+    elif isinstance(error, smtplib.SMTPResponseException) and isinstance(error.smtp_error, bytes):
+        code, reply = error.smtp_code, error.smtp_error
+    else:
+        return printable(str(error)).rstrip(".")
+    return printable(f"{code} {reply.decode(errors='replace')}")
