@@ -9,6 +9,7 @@ class Accounts:
 
     security = "none"
     ssl_context = None
+    ca_file = None
     prefix = ""
 
     def __init__(self):

@@ -6,6 +6,8 @@ import pytest
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
+from hamkeep.config.loading import load_config
+from hamkeep.daemon.connection import connect
 from tests.support.user import FLAGGED, SEEN, WAYS_TO_MOVE, Stored
 
 DATE = datetime(2026, 3, 1, 12, tzinfo=UTC)
@@ -96,3 +98,10 @@ def test_the_proxy_edits_and_counts_the_protocol_but_not_the_mail(proxy, client,
     assert (9, b"EXISTS") in client.noop()[1]
     assert (proxy.logins, proxy.count("UID FETCH"), proxy.peak_connections) == (0, 1, 1)
     assert min(proxy.bytes_to_client, proxy.bytes_to_server) > len(raw)
+
+
+@pytest.mark.parametrize("security", ["none", "tls", "starttls"])
+def test_the_written_config_logs_in(start_dovecot, hamkeep, security):
+    [account] = load_config(hamkeep.configure(start_dovecot(security=security).new_user())).accounts
+    with connect(account, hamkeep.state_dir) as client:
+        assert client.folder_exists("Junk")

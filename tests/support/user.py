@@ -35,6 +35,7 @@ class User:
             "host": self.server.host,
             "port": self.server.port,
             "security": self.server.security,
+            **({"ca_file": self.server.ca_file} if self.server.ca_file else {}),
             "username": self.username,
             "password": self.password,
             **settings,
