@@ -9,6 +9,7 @@ import sys
 
 import typer
 
+from hamkeep.cli import score, train
 from hamkeep.config.errors import HamkeepError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -17,6 +18,10 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 @app.callback()
 def hamkeep() -> None:
     """A spam filter for any IMAP mailbox. It learns from the mail you drag between folders."""
+
+
+app.command()(train.train)
+app.command()(score.score)
 
 
 def main() -> None:

@@ -1,0 +1,37 @@
+"""Scoring each example with a model that has not seen it, or others from its sender."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hamkeep.trainer.dataset import Dataset
+from hamkeep.trainer.keys import Floats, Indexes
+
+FOLDS = 5
+
+Learner = Callable[[Dataset], Callable[[Dataset], Floats]]
+
+
+def grouped_folds(dataset: Dataset, folds: int = FOLDS) -> Indexes:
+    """The fold of each example. Ham and spam are each spread evenly, a sender's domain at a time.
+
+    A domain too large for one fold runs on into the next, so that every fold gets both classes
+    even when all mail comes from one domain.
+    """
+    fold_of = np.zeros(len(dataset), np.intp)
+    _, domains = np.unique(dataset.sender_domain, return_inverse=True)
+    shuffled = np.random.default_rng(0).permutation(len(dataset))[domains]
+    for label in (False, True):
+        members = np.flatnonzero(dataset.is_spam == label)
+        members = members[np.argsort(shuffled[members], kind="stable")]
+        fold_of[members] = np.arange(len(members)) * folds // len(members)
+    return fold_of
+
+
+def held_out_scores(dataset: Dataset, learn: Learner, fold_of: Indexes) -> Floats:
+    """`learn` takes the training part and returns what scores the rest."""
+    scores = np.zeros(len(dataset))
+    for fold in np.unique(fold_of):
+        is_held = fold_of == fold
+        scores[is_held] = learn(dataset.rows(~is_held))(dataset.rows(is_held))
+    return scores

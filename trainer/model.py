@@ -1,0 +1,110 @@
+"""A trained model: plain arrays, scored with numpy."""
+
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.trainer import features
+from hamkeep.trainer.keys import Floats, Indexes, Keys, find
+from hamkeep.trainer.message import Message
+from hamkeep.trainer.weighting import feature_values, groups_of
+
+FORMAT_VERSION = 1
+_ARRAYS = ("keys", "scales", "weights", "lexicon")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How the model did on the user's own mail that was held out of its training."""
+
+    ham: int
+    spam: int
+    precision: float
+    recall: float
+    ham_loss: float
+    target_precision: float
+    max_ham_loss: float
+    targets_met: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    keys: Keys
+    scales: NDArray[np.float32]
+    weights: NDArray[np.float32]
+    lexicon: Keys
+    bias: float
+    threshold: float
+    unsure_above: float
+    summary: Summary
+    feature_version: int = features.FEATURE_VERSION
+
+    def score(self, message: Message) -> float:
+        """Higher is more like spam. Compare it with `threshold` through `verdict.decide`."""
+        return self.score_all([message])[0]
+
+    def score_all(self, messages: Iterable[Message]) -> list[float]:
+        scores: list[float] = []
+        for batch in features.batches(messages):
+            rows, _, points = self.points(batch)
+            scores += (np.bincount(rows, points, len(batch)) + self.bias).tolist()
+        return scores
+
+    def points(self, messages: Sequence[Message]) -> tuple[Indexes, Keys, Floats]:
+        """Message, key and part of the score, for every feature that the model knows."""
+        extract = features.extract(messages)
+        rows, keys = extract.completed(extract.spellings.measure(self.lexicon))
+        columns = find(self.keys, keys)
+        known = np.flatnonzero(columns >= 0)
+        rows, keys, columns = rows[known], keys[known], columns[known]
+        values = feature_values(rows, groups_of(keys), self.scales[columns].astype(float))
+        return rows, keys, values * self.weights[columns]
+
+    def save(self, path: str | Path) -> None:
+        """Write one private file, which a reader finds either whole or as it was."""
+        path = Path(path)
+        facts = {name: value for name, value in vars(self).items() if name not in _ARRAYS}
+        facts |= {"format": FORMAT_VERSION, "summary": asdict(self.summary)}
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        try:
+            with tempfile.TemporaryDirectory(prefix=".hamkeep-", dir=path.parent) as folder:
+                draft = Path(folder, "model")
+                draft.touch(0o600)
+                with draft.open("wb") as file:
+                    np.savez(file, facts=json.dumps(facts).encode(), **arrays)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(path)
+        except OSError as error:
+            raise HamkeepError(f"Cannot write the model {path}: {error.strerror}.") from error
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        try:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                facts = json.loads(archive["facts"].item())
+                if facts.pop("format") > FORMAT_VERSION:
+                    raise HamkeepError(
+                        f"The model {path} needs a newer hamkeep. Upgrade, or train again."
+                    )
+                facts["summary"] = Summary(**facts["summary"])
+                return cls(**facts | {name: archive[name] for name in _ARRAYS})
+        except OSError as error:
+            raise HamkeepError(f"Cannot read the model {path}: {error.strerror}.") from error
+        except (
+            zipfile.BadZipFile,
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            RuntimeError,
+        ) as error:
+            raise HamkeepError(f"{path} is damaged or is no hamkeep model. Train again.") from error
