@@ -168,7 +168,7 @@ def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
             continue
         text = " ".join(value.decode("ascii", "replace").lower().split())
         if name.lower() == b"received-spf":
-            text = f"received-spf; spf={text}"
+            text = "spf=" + text.partition(" ")[0]
         reports.append(AuthReport(hops_above, text))
     return tuple(reports)
 

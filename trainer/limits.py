@@ -40,7 +40,7 @@ FAULT_WORDS = {
     Fault.TOO_MANY_PARTS: f"parts past the first {MAX_PARTS:,} with content",
     Fault.TOO_DEEP: f"the structure of parts nested over {MAX_DEPTH} deep",
     Fault.HTML_TOO_BIG: f"the layout of HTML past {MAX_HTML_TAGS:,} tags or its size limit",
-    Fault.TEXT_TOO_LONG: f"text past {MAX_TEXT_CHARS:,} characters",
+    Fault.TEXT_TOO_LONG: f"the middle of a text of over {MAX_TEXT_CHARS:,} characters",
     Fault.TOO_MANY_LINKS: f"links or images past the first {MAX_LINKS:,}",
     Fault.BROKEN_HEADER: "lines in the header that are not header fields",
     Fault.BROKEN_MIME: "a broken MIME structure",

@@ -1,12 +1,34 @@
 """HTML as a reader sees it."""
 
-from collections import Counter
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from hamkeep.trainer.limits import MAX_HTML_CHARS, MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.limits import MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.markup_limits import RENAMED, bound_html
+from hamkeep.trainer.styles import Look, declarations_for, read_style_sheets, restyle
+
+# Stand-ins that outlast the folding of white space. A parser never leaves NUL in text.
+_LINE = " \0 "
+_PARAGRAPH = " \0\0 "
+_BREAKS = {
+    **dict.fromkeys(("br", "div", "li", "dt", "dd", "option"), _LINE),
+    **dict.fromkeys(("td", "th", "button", "textarea"), " "),
+    **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "pre"), _PARAGRAPH),
+    **dict.fromkeys(("table", "tr", "ul", "ol", "dl", "blockquote", "center", "form"), _PARAGRAPH),
+    **dict.fromkeys(("article", "section", "header", "footer", "aside", "address"), _PARAGRAPH),
+}
+_NOT_SHOWN = frozenset(("script", "style", "title", "iframe", "noembed", "noframes"))
+_IMPLIED = ("html", "head", "body", "tbody")
+_PARAGRAPH_BREAK = re.compile(r"\0[\0 ]*\0")
+_TINY = frozenset(("0", "1", "2", "0px", "1px", "2px"))
+_MAX_LABEL_CHARS = 200
+_MAX_LABEL_PIECES = 50
+_MAX_TAG_NAMES = 200
+_MAX_STYLE_CHARS = 2_000_000
 
 
 class Link(NamedTuple):
@@ -32,19 +54,97 @@ class Page:
 
 
 def read_html(html: str, faults: set[Fault]) -> Page:
-    if len(html) > MAX_HTML_CHARS:
-        faults.add(Fault.HTML_TOO_BIG)
-    tree = LexborHTMLParser(html[:MAX_HTML_CHARS])
-    page = Page(tags=dict(Counter(node.tag or "" for node in tree.css("*"))))
-    tree.strip_tags(["script", "style", "title"])
-    for node in tree.css("p,div,br,td,tr,li,h1,h2,h3,h4,table"):
-        node.insert_before("\n")
-        node.insert_after("\n")
-    for node in tree.css("a[href]"):
-        url = node.attributes["href"] or ""
-        page.links.append(Link(url[:MAX_VALUE_CHARS], " ".join(node.text().split())))
-    for node in tree.css("img"):
-        url = node.attributes.get("src") or ""
-        page.images.append(Image(url[:MAX_VALUE_CHARS], node.attributes.get("alt") or ""))
-    page.text = " ".join(tree.text().split())
+    """Lines of the text end in one newline, paragraphs in two."""
+    html, overflow = bound_html(html, faults)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    reader = _Reader(read_style_sheets([sheet.text() for sheet in tree.tags("style")]))
+    if tree.root:
+        reader.read(tree.root)
+    page = reader.page
+    page.text = _lay_out([*reader.shown, _PARAGRAPH, overflow])
+    page.hidden_text = _lay_out(reader.hidden)
+    page.tags = {
+        tag[:20]: count
+        for tag, count in list(page.tags.items())[:_MAX_TAG_NAMES]
+        if tag not in _IMPLIED
+    }
     return page
+
+
+def _lay_out(pieces: list[str]) -> str:
+    text = " ".join("".join(pieces).split()).strip("\0 ")
+    return _PARAGRAPH_BREAK.sub("\n\n", text).replace(" \n\n ", "\n\n").replace(" \0 ", "\n")
+
+
+class _Reader:
+    """One pass over the tree, which sorts its text into shown and hidden."""
+
+    def __init__(self, rules: Mapping[str, str]) -> None:
+        self.page = Page()
+        self.shown: list[str] = [" "]
+        self.hidden: list[str] = []
+        self._rules = rules
+        self._looks: dict[tuple[Look, str], Look] = {}
+        self._style_budget = _MAX_STYLE_CHARS
+
+    def read(self, root: LexborNode) -> None:
+        """A loop with its own stack, since unclosed tags nest deeper than Python recurses."""
+        shown, tags, rules = self.shown, self.page.tags, self._rules
+        open_elements: list[tuple[LexborNode, Look, str, str | None, int]] = []
+        node: LexborNode | None = root
+        look = Look()
+        while node is not None or open_elements:
+            if node is None:
+                element, look, gap, url, start = open_elements.pop()
+                if url:
+                    self._add_link(url, start)
+                if gap and shown[-1] is not gap:
+                    shown.append(gap)
+                node = element.next
+            elif text := node.text_content:
+                if text.isspace():
+                    if shown[-1][-1] != " " and not look.is_removed:
+                        shown.append(" ")
+                elif look.is_hidden:
+                    self.hidden += (text, " ")
+                else:
+                    if text[0].isalpha() and shown[-1][-1].isalpha():
+                        self.page.split_words += 1
+                    shown.append(text)
+                node = node.next
+            elif (tag := node.tag or "-")[0] == "-":
+                node = node.next
+            else:
+                tag = tag.removeprefix(RENAMED)
+                tags[tag] = tags.get(tag, 0) + 1
+                attributes = node.attributes
+                inner = look
+                if (attributes or rules) and (css := declarations_for(tag, attributes, rules)):
+                    inner = self._looks.get((look, css)) or self._restyle(look, css)
+                gap = "" if inner.is_removed else _BREAKS.get(tag, "")
+                if gap and (shown[-1] is not gap or tag == "br"):
+                    shown.append(gap)
+                if tag == "img":
+                    self._add_image(attributes, inner)
+                url = attributes.get("href") if tag in ("a", "area") else None
+                open_elements.append((node, look, gap, url, len(shown)))
+                node, look = None if tag in _NOT_SHOWN else node.first_child, inner
+
+    def _restyle(self, parent: Look, css: str) -> Look:
+        self._style_budget -= len(css)
+        if self._style_budget < 0:
+            return parent
+        look = self._looks[parent, css] = restyle(parent, css)
+        return look
+
+    def _add_link(self, url: str, start: int) -> None:
+        pieces = self.shown[start : start + _MAX_LABEL_PIECES]
+        label = "".join([piece[:_MAX_LABEL_CHARS] for piece in pieces])[:_MAX_LABEL_CHARS]
+        words = label.replace("\0", "").split()
+        self.page.links.append(Link(url[:MAX_VALUE_CHARS].strip(), " ".join(words)))
+
+    def _add_image(self, attributes: Mapping[str, str | None], look: Look) -> None:
+        url = (attributes.get("src") or "")[:MAX_VALUE_CHARS].strip()
+        alt = (attributes.get("alt") or "")[:_MAX_LABEL_CHARS]
+        is_tiny = attributes.get("width") in _TINY or attributes.get("height") in _TINY
+        self.page.images.append(Image(url, alt, is_tiny or look.is_removed))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from hamkeep.trainer.headers import AuthReport, message_ids_in, read_header, split_message
+from hamkeep.trainer.headers import AuthReport, Header, message_ids_in, read_header, split_message
 from hamkeep.trainer.limits import (
     FAULT_WORDS,
     MAX_LINKS,
@@ -16,6 +16,7 @@ from hamkeep.trainer.limits import (
 )
 from hamkeep.trainer.markup import Image, Link, Page, read_html
 from hamkeep.trainer.mime import Part, decode_text, read_parts
+from hamkeep.trainer.received import is_from_outside, read_hop
 
 __all__ = ["MAX_MESSAGE_BYTES", "Attachment", "Fault", "Image", "Link", "Message", "parse"]
 
@@ -27,6 +28,8 @@ _Item = TypeVar("_Item")
 class Attachment(NamedTuple):
     content_type: str
     name: str
+    checksum: int = 0
+    """Of the content; 0 if there is none or it will not decode."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +83,9 @@ class Message:
 def parse(raw: bytes) -> Message:
     """Read whatever can be read. Any bytes will do: a header alone, or half a download."""
     faults: set[Fault] = set()
-    block, body = split_message(_normalise(raw, faults), faults)
-    header = read_header(block)
-    parts = read_parts(block, body, faults)
+    header, parts = _take_apart(raw, faults)
+    if len(parts) > 2 and (original := _wrapped_original(header, parts)):
+        header, parts = _take_apart(original, faults)
     page, alternative_text = _read_body(parts, faults)
     fields = header.fields
     message_id = fields.get("message-id", ("",))[0]
@@ -104,13 +107,36 @@ def parse(raw: bytes) -> Message:
         html_tags=page.tags,
         split_words=page.split_words,
         attachments=tuple(
-            [Attachment(p.content_type, p.filename) for p in parts if p.is_attachment]
+            [Attachment(p.content_type, p.filename, p.checksum) for p in parts if p.is_attachment]
         ),
         part_types=tuple([part.content_type for part in parts]),
         charsets=tuple({part.charset: None for part in parts if part.charset}),
         encodings=tuple({part.encoding: None for part in parts if part.encoding}),
         faults=tuple(sorted(faults)),
     )
+
+
+def _take_apart(raw: bytes, faults: set[Fault]) -> tuple[Header, list[Part]]:
+    block, body = split_message(_normalise(raw, faults), faults)
+    return read_header(block), read_parts(block, body, faults)
+
+
+def _wrapped_original(notice: Header, parts: list[Part]) -> bytes | None:
+    """The real message, if a filter has attached it to a notice of its verdict.
+
+    A sender could hide behind the same shape, so the notice must have no way in of its own.
+    """
+    original = next((part.content for part in parts[2:5] if part.is_attachment), None)
+    if not original:
+        return None
+    inner = read_header(split_message(_normalise(original, set()), set())[0])
+    is_copy = inner.sender == notice.sender and any(
+        name in inner.fields and inner.fields[name] == notice.fields.get(name)
+        for name in ("subject", "message-id")
+    )
+    own_hops = set(notice.fields.get("received", ())) - set(inner.fields.get("received", ()))
+    came_in = any(is_from_outside(read_hop(hop)) for hop in own_hops)
+    return original if is_copy and not came_in else None
 
 
 def _normalise(raw: bytes, faults: set[Fault]) -> bytes:
@@ -131,7 +157,7 @@ def _read_body(parts: list[Part], faults: set[Fault]) -> tuple[Page, str]:
     alternative: list[str] = []
     has_html_version = any(p.in_alternative and p.content_type == "text/html" for p in parts)
     for part in parts:
-        if not part.content:
+        if part.is_attachment or not part.content:
             continue
         text = decode_text(part, faults)
         if part.content_type == "text/html":
@@ -139,17 +165,20 @@ def _read_body(parts: list[Part], faults: set[Fault]) -> tuple[Page, str]:
         else:
             (alternative if part.in_alternative and has_html_version else plain).append(text)
     page = read_html("<br>".join(html), faults) if html else Page()
-    plain_text = "\n".join(plain).strip()
-    written_urls = _WRITTEN_URL.findall(plain_text, 0, MAX_TEXT_CHARS)
+    plain_text = _bounded_text("\n".join(plain).strip(), faults)
+    written_urls = _WRITTEN_URL.findall(plain_text)
     page.links += [Link(url.rstrip(".,;:!?)]'")) for url in written_urls]
     page.text = f"{page.text}\n{plain_text}".strip()
     return page, "\n".join(alternative).strip()
 
 
 def _bounded_text(text: str, faults: set[Fault]) -> str:
-    if len(text) > MAX_TEXT_CHARS:
-        faults.add(Fault.TEXT_TOO_LONG)
-    return text[:MAX_TEXT_CHARS]
+    """The start and the end, so that padding on one side cannot push out the message."""
+    if len(text) <= MAX_TEXT_CHARS:
+        return text
+    faults.add(Fault.TEXT_TOO_LONG)
+    half = MAX_TEXT_CHARS // 2
+    return f"{text[:half]}\n{text[1 - half :]}"
 
 
 def _bounded_links(items: list[_Item], faults: set[Fault]) -> tuple[_Item, ...]:

@@ -26,7 +26,8 @@ class Part(NamedTuple):
     is_attachment: bool = False
     in_alternative: bool = False
     content: bytes = b""
-    """Filled only for text that is shown in the message."""
+    """Filled only for text that is shown, and for a message attached at the top level."""
+    checksum: int = 0
 
 
 class _UnsoundError(Exception):
@@ -62,11 +63,20 @@ def _walk(node: PyLazyMimePart, depth: int, in_alternative: bool) -> Iterator[Pa
         return
     if part.content_type.startswith("multipart/") and not node.children:
         raise _UnsoundError(Fault.BROKEN_MIME)
-    yield part
+    if node.is_message and depth == 1:
+        part = part._replace(content=node.content or b"")
+    yield part if node.children else part._replace(checksum=_checksum(node))
     for child in node.children:
         yield from _walk(
             child, depth + 1, in_alternative or part.content_type == "multipart/alternative"
         )
+
+
+def _checksum(node: PyLazyMimePart) -> int:
+    try:
+        return binascii.crc32(node.content or b"")
+    except ParseError:
+        return 0
 
 
 def _describe(node: PyLazyMimePart, in_alternative: bool) -> Part:

@@ -4,18 +4,36 @@ import re
 from typing import NamedTuple
 
 from hamkeep.trainer.message import Message
+from hamkeep.trainer.received import Hop, is_from_outside, organisation, read_hop
+
+__all__ = [
+    "Authentication",
+    "Check",
+    "Hop",
+    "authentication",
+    "checks",
+    "entry_hop",
+    "hops",
+    "organisation",
+]
+
+_MAX_HOPS = 30
+# Providers whose checks are signed with another of their names than their servers bear.
+_SAME_PROVIDER = {"icloud.com": "me.com", "apple.com": "me.com", "microsoft.com": "outlook.com"}
+
+_COMMENT_OR_QUOTE = re.compile(r'\([^()]*+\)|"[^"]*+"')
+_RESULT = re.compile(r"\s*(spf|dkim|dmarc) ?= ?(\w+)")
+_DOMAIN = re.compile(r" (?:header\.(?:d|i|from)|smtp\.mailfrom) ?= ?(?:[^\s@]*+@)?([\w.-]+)")
 
 
-class Hop(NamedTuple):
-    """One Received field. What it does not say is empty."""
+class Check(NamedTuple):
+    """One result of SPF, DKIM or DMARC, and the domain that it is about."""
 
-    helo: str = ""
-    """The name that the sending host gave itself."""
-    host: str = ""
-    """The name that the receiver found for its address."""
-    ip: str = ""
-    by: str = ""
-    protocol: str = ""
+    method: str
+    result: str
+    domain: str
+    is_certain: bool
+    """False if it stands where the sender could have written it too."""
 
 
 class Authentication(NamedTuple):
@@ -26,41 +44,76 @@ class Authentication(NamedTuple):
     dmarc: str = ""
 
 
-_BY = re.compile(r"(?:^| )by ([\w.:-]+)")
-_WITH = re.compile(r" with (\w+)")
-_IP = re.compile(r"[\[( ](\d{1,3}(?:\.\d{1,3}){3})[\])]")
-_HOST = re.compile(r"\(([a-z0-9.-]+?)\.? \[")
-_PRIVATE = re.compile(r"10\.|127\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.")
-
-
-def _hop(value: str) -> Hop:
-    value = value[:1000].lower()
-    by, protocol = _BY.search(value), _WITH.search(value)
-    origin = value[: by.start()] if by else value
-    ip, host = _IP.search(origin), _HOST.search(origin)
-    helo = origin[5:].partition(" ")[0] if origin.startswith("from ") else ""
-    return Hop(helo, *(match[1] if match else "" for match in (host, ip, by, protocol)))
-
-
 def hops(message: Message) -> list[Hop]:
     """The Received chain, the last hop first."""
-    return [_hop(value) for value in message.headers.get("received", ())]
+    return [read_hop(value) for value in message.headers.get("received", ())[:_MAX_HOPS]]
 
 
 def entry_hop(message: Message) -> Hop | None:
     """The hop at which the message came in from outside. Those below it may be made up."""
-    return next((hop for hop in hops(message) if hop.ip and not _PRIVATE.match(hop.ip)), None)
+    return next(filter(is_from_outside, hops(message)), None)
+
+
+def checks(message: Message) -> list[Check]:
+    """The results that the receiving server reports, the latest first.
+
+    RFC 8601 puts a server's report above its Received field, out of a sender's reach, and so do
+    Microsoft and Fastmail. Gmail and many milters put it just below. Gmail always writes one, so
+    the first there is its own; another server may have written none, and the sender this one.
+    """
+    if not message.auth_reports:
+        return []
+    chain = hops(message)
+    entry = next((n for n, hop in enumerate(chain) if is_from_outside(hop)), len(chain) - 1)
+    receivers = {_provider(hop.by) for hop in chain[: entry + 1]}
+    awaits_gmail = bool(chain) and chain[entry].by == "mx.google.com"
+    if not chain:
+        receivers = {_provider(_author(message.auth_reports[0].text))}
+    found: list[Check] = []
+    for hops_above, text in message.auth_reports:
+        author = _author(text)
+        is_above = hops_above <= max(entry, 0)
+        is_receivers = not author or _provider(author) in receivers
+        if is_above or (hops_above == entry + 1 and is_receivers):
+            is_gmails = awaits_gmail and author == "mx.google.com"
+            found += _read_report(text, is_certain=(is_above and is_receivers) or is_gmails)
+            if is_gmails:
+                break
+    return found
+
+
+def _author(report: str) -> str:
+    """The server that a report names as its author. Microsoft's and Received-SPF name none."""
+    name = report.partition(";")[0].partition(" ")[0]
+    return "" if "=" in name else name.partition("/")[0]
+
+
+def _provider(host: str) -> str:
+    name = organisation(host)
+    return _SAME_PROVIDER.get(name, name)
+
+
+def _read_report(text: str, is_certain: bool) -> list[Check]:
+    # Comments and quoted strings repeat the sender's own words, which may mimic a result.
+    clauses = _COMMENT_OR_QUOTE.sub(" ", _COMMENT_OR_QUOTE.sub(" ", text)).split(";")
+    return [
+        Check(
+            result[1],
+            result[2],
+            domain[1] if (domain := _DOMAIN.search(clause)) else "",
+            is_certain,
+        )
+        for clause in clauses
+        if (result := _RESULT.match(clause))
+    ]
 
 
 def authentication(message: Message) -> Authentication:
-    """What the receiving server found."""
-    text = message.auth_reports[0].text if message.auth_reports else ""
-    results = dict(re.findall(r"\b(spf|dkim|dmarc)=(\w+)", text))
+    """What the receiving server found. A pass must be certain: no sender makes up a failure."""
+    results: dict[str, str] = {}
+    for method, result, _, is_certain in checks(message):
+        if result != "pass" or is_certain:
+            results.setdefault(method, result)
+        if (method, result, is_certain) == ("dkim", "pass", True):
+            results[method] = result
     return Authentication(**results)
-
-
-def organisation(host: str) -> str:
-    """The registered domain of a host name: example.co.uk for mail.example.co.uk."""
-    labels = host.rstrip(".").split(".")
-    under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-    return ".".join(labels[-3 if under_country else -2 :])

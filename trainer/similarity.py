@@ -1,0 +1,153 @@
+"""Recognising a body that the user has already junked, and nothing else.
+
+A sketch is the body's words, each hashed to one character, so that two bodies can be compared
+edit by edit. That tells a few scattered changes (a twin) from a rewritten passage of the same
+length (another message in the same template), which no overlap score can.
+
+Sketches are stored: whatever changes one for the same message needs a new `_VERSION`.
+"""
+
+import struct
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from hamkeep.trainer.gist import gist_of
+from hamkeep.trainer.message import Message
+
+_VERSION = 1
+_HEAD = struct.Struct("<B??BIIII")
+_MAX_WORDS = 600
+_LEAST_SIMILARITY = 0.7
+
+# In words. `python -m bench.twins` measures what they catch and what they confuse.
+_FREE_CHANGES = 4
+_CHANGED_SHARE = 0.12
+_LONGEST_REWRITE = 4
+_LONGEST_ADDITION = 20
+_LONGEST_ADDITION_TO_AN_ANSWER = 1
+_SHORTEST_COMMON_RUN = 3
+
+
+class _Sketch(NamedTuple):
+    quotes: bool
+    is_answer: bool
+    symbols_per_word: int
+    exhibits: int
+    opening_length: int
+    own_length: int
+    length: int
+    symbols: str
+
+
+def sketch(message: Message) -> bytes | None:
+    """None if there is too little content to compare."""
+    gist = gist_of(message)
+    if gist is None:
+        return None
+    head = _HEAD.pack(
+        _VERSION,
+        gist.quotes,
+        gist.is_answer,
+        gist.symbols_per_word,
+        zlib.crc32("\n".join(gist.exhibits).encode()),
+        gist.opening_length,
+        gist.own_length,
+        len(gist.words),
+    )
+    # Fifteen bits stay clear of the surrogates, so any two bytes are a character.
+    hashes = [zlib.crc32(word.encode()) & 0x7FFF for word in gist.words[:_MAX_WORDS]]
+    return head + struct.pack(f"<{len(hashes)}H", *hashes)
+
+
+def _unpack(stored: bytes) -> _Sketch:
+    _, *head = _HEAD.unpack_from(stored)
+    return _Sketch._make([*head, stored[_HEAD.size :].decode("utf-16-le")])
+
+
+class TwinIndex:
+    """The sketches of junked messages, by the caller's keys."""
+
+    def __init__(self, sketches: Mapping[int, bytes]) -> None:
+        entries = [(key, _unpack(one)) for key, one in sketches.items() if one[0] == _VERSION]
+        self._entries = sorted(entries, key=lambda entry: entry[1].length)
+        self._lengths = [known.length for _, known in self._entries]
+        self._symbols = [known.symbols for _, known in self._entries]
+
+    def find(self, sketch: bytes) -> list[int]:
+        """The keys of those with the same or nearly the same body, in order."""
+        new = _unpack(sketch)
+        slack = _allowance(new, new.length) + _LONGEST_ADDITION * new.symbols_per_word
+        start = bisect_left(self._lengths, new.length - slack)
+        end = bisect_right(self._lengths, new.length + slack)
+        close = process.extract(
+            new.symbols,
+            self._symbols[start:end],
+            scorer=Indel.normalized_similarity,
+            score_cutoff=_LEAST_SIMILARITY,
+            limit=None,
+        )
+        candidates = (self._entries[start + index] for _, _, index in close)
+        return sorted(key for key, known in candidates if _are_twins(new, known))
+
+
+def _allowance(new: _Sketch, length: int) -> float:
+    return _FREE_CHANGES * new.symbols_per_word + _CHANGED_SHARE * length
+
+
+def _are_twins(new: _Sketch, known: _Sketch) -> bool:
+    if (new.quotes, new.exhibits) != (known.quotes, known.exhibits):
+        return False
+    if new.symbols == known.symbols:
+        return True
+    return (
+        _openings_agree(new, known)
+        and _own_words_agree(new, known)
+        and _edits_are_slight(new, known)
+    )
+
+
+def _openings_agree(new: _Sketch, known: _Sketch) -> bool:
+    """A note of two words above a long signature is told from another only by those words."""
+    ours, theirs = new.symbols[: new.opening_length], known.symbols[: known.opening_length]
+    reach = max(len(ours), len(theirs)) + _LONGEST_ADDITION
+    return _is_mostly_in(ours, known.symbols[:reach]) or _is_mostly_in(theirs, new.symbols[:reach])
+
+
+def _is_mostly_in(part: str, text: str) -> bool:
+    return Indel.similarity(part, text) > len(part)  # twice the number of common symbols
+
+
+def _own_words_agree(new: _Sketch, known: _Sketch) -> bool:
+    """A long quotation or footer must not make up for a difference in what stands above it."""
+    ours, theirs = new.symbols[: new.own_length], known.symbols[: known.own_length]
+    return Indel.normalized_similarity(ours, theirs) >= _LEAST_SIMILARITY
+
+
+def _edits_are_slight(new: _Sketch, known: _Sketch) -> bool:
+    edits = _edits(known.symbols, new.symbols)
+    word = new.symbols_per_word
+    if any(min(edit) > _LONGEST_REWRITE * word for edit in edits):
+        return False
+    growth = max(added - removed for removed, added in edits)
+    if new.is_answer and not known.is_answer and growth > _LONGEST_ADDITION_TO_AN_ANSWER * word:
+        return False
+    if any(max(edit) > _LONGEST_ADDITION * word for edit in edits):
+        return False
+    return sum(map(max, edits)) <= _allowance(new, len(new.symbols))
+
+
+def _edits(old: str, new: str) -> list[tuple[int, int]]:
+    """How much was removed and added at each place. A chance word in common joins two places."""
+    edits = [(0, 0)]
+    for tag, old_start, old_end, new_start, new_end in Indel.opcodes(old, new).as_list():
+        if tag != "equal":
+            removed, added = edits[-1]
+            edits[-1] = (removed + old_end - old_start, added + new_end - new_start)
+        elif old_end - old_start >= _SHORTEST_COMMON_RUN:
+            edits.append((0, 0))
+    return edits
