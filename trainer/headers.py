@@ -34,9 +34,10 @@ _MESSAGE_ID = re.compile(r"<[^<>\s]++>")
 _VERDICT = (
     r"(?:(?:possible|possibly|probable|probably|likely|suspected|suspect|potential|maybe|high|low"
     r"|not?|is)[ _-]?)?"
-    r"(?:spam\w{0,12}|junk(?:[ -]?e?-?mail)?|bulk|phish(?:ing)?|virus|suspicious|uce|unsolicited"
+    r"(?:(?:anti)?spam(?:verd\w{1,9}|assassin|mail|my|\d{1,3})?"
+    r"|junk(?:[ -]?e?-?mail)?|bulk|phish(?:ing)?|virus|suspicious|uce|unsolicited"
     r"|ind[ée]sirable|pourriel|no deseado|indesiderat[ao]|ongewenst|unerwünscht|skräppost"
-    r"|roskaposti|спам|迷惑メール|スパム|垃圾邮件|垃圾郵件|스팸)(?!\w)"
+    r"|roskaposti|спам|迷惑メール|スパム|垃圾邮件|垃圾郵件|스팸)(?![^\W_])"
 )
 _VERDICT_TAG = re.compile(
     rf"[\[{{(<【]{{1,3}}(?:[^\[\]{{}}()<>【】]{{0,20}}?[\W_])??{_VERDICT}[^\]}})>】]{{0,30}}+[\]}})>】]{{1,3}}+:?"

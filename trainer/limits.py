@@ -9,7 +9,7 @@ MAX_LINES_SEARCHED = 100_000
 MAX_PARTS = 1_000
 MAX_DEPTH = 50
 MAX_HTML_CHARS = 1_000_000
-MAX_HTML_TAGS = 20_000
+MAX_HTML_TAGS = 10_000
 MAX_TEXT_CHARS = 200_000
 MAX_LINKS = 1_000
 MAX_VALUE_CHARS = 2_000
@@ -37,7 +37,7 @@ FAULT_WORDS = {
     Fault.HEADER_TOO_BIG: (
         f"a header past {MAX_HEADER_BYTES >> 10} KiB or {MAX_HEADER_REPEATS} repeats"
     ),
-    Fault.TOO_MANY_PARTS: f"parts past the first {MAX_PARTS:,} with content",
+    Fault.TOO_MANY_PARTS: f"the middle of a run of over {MAX_PARTS:,} parts",
     Fault.TOO_DEEP: f"the structure of parts nested over {MAX_DEPTH} deep",
     Fault.HTML_TOO_BIG: f"the layout of HTML past {MAX_HTML_TAGS:,} tags or its size limit",
     Fault.TEXT_TOO_LONG: f"the middle of a text of over {MAX_TEXT_CHARS:,} characters",

@@ -1,21 +1,22 @@
 """HTML as a reader sees it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from hamkeep.trainer.limits import MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.limits import MAX_LINKS, MAX_VALUE_CHARS, Fault
 from hamkeep.trainer.markup_limits import RENAMED, bound_html
-from hamkeep.trainer.styles import Look, declarations_for, read_style_sheets, restyle
+from hamkeep.trainer.styles import STYLING, Look, declarations_for, read_style_sheets, restyle
 
 # Stand-ins that outlast the folding of white space. A parser never leaves NUL in text.
 _LINE = " \0 "
 _PARAGRAPH = " \0\0 "
 _BREAKS = {
-    **dict.fromkeys(("br", "div", "li", "dt", "dd", "option"), _LINE),
+    **dict.fromkeys(("div", "li", "dt", "dd", "option"), _LINE),
     **dict.fromkeys(("td", "th", "button", "textarea"), " "),
     **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "pre"), _PARAGRAPH),
     **dict.fromkeys(("table", "tr", "ul", "ol", "dl", "blockquote", "center", "form"), _PARAGRAPH),
@@ -61,11 +62,11 @@ def read_html(html: str, faults: set[Fault]) -> Page:
     if tree.root:
         reader.read(tree.root)
     page = reader.page
-    page.text = _lay_out([*reader.shown, _PARAGRAPH, overflow])
+    page.text = _lay_out([*reader.shown, _PARAGRAPH, overflow.replace("\0", "")])
     page.hidden_text = _lay_out(reader.hidden)
     page.tags = {
         tag[:20]: count
-        for tag, count in list(page.tags.items())[:_MAX_TAG_NAMES]
+        for tag, count in list(reader.tags.items())[:_MAX_TAG_NAMES]
         if tag not in _IMPLIED
     }
     return page
@@ -83,24 +84,29 @@ class _Reader:
         self.page = Page()
         self.shown: list[str] = [" "]
         self.hidden: list[str] = []
+        self.tags: defaultdict[str, int] = defaultdict(int)
         self._rules = rules
         self._looks: dict[tuple[Look, str], Look] = {}
         self._style_budget = _MAX_STYLE_CHARS
 
     def read(self, root: LexborNode) -> None:
-        """A loop with its own stack, since unclosed tags nest deeper than Python recurses."""
-        shown, tags, rules = self.shown, self.page.tags, self._rules
+        """Most of the time to read a message is spent here, hence one flat loop.
+
+        It keeps its own stack, since unclosed tags nest deeper than Python recurses.
+        """
+        shown, tags, rules, looks = self.shown, self.tags, self._rules, self._looks
         open_elements: list[tuple[LexborNode, Look, str, str | None, int]] = []
         node: LexborNode | None = root
         look = Look()
-        while node is not None or open_elements:
+        while True:
             if node is None:
-                element, look, gap, url, start = open_elements.pop()
+                if not open_elements:
+                    return
+                node, look, gap, url, start = open_elements.pop()
                 if url:
                     self._add_link(url, start)
                 if gap and shown[-1] is not gap:
                     shown.append(gap)
-                node = element.next
             elif text := node.text_content:
                 if text.isspace():
                     if shown[-1][-1] != " " and not look.is_removed:
@@ -108,27 +114,31 @@ class _Reader:
                 elif look.is_hidden:
                     self.hidden += (text, " ")
                 else:
-                    if text[0].isalpha() and shown[-1][-1].isalpha():
+                    if shown[-1][-1].isalpha() and text[0].isalpha():
                         self.page.split_words += 1
                     shown.append(text)
-                node = node.next
-            elif (tag := node.tag or "-")[0] == "-":
-                node = node.next
-            else:
+            elif (tag := node.tag or "-") == "br":
+                tags[tag] += 1
+                if not look.is_removed:
+                    shown.append(_LINE)
+            elif tag[0] != "-":
                 tag = tag.removeprefix(RENAMED)
-                tags[tag] = tags.get(tag, 0) + 1
+                tags[tag] += 1
                 attributes = node.attributes
-                inner = look
-                if (attributes or rules) and (css := declarations_for(tag, attributes, rules)):
-                    inner = self._looks.get((look, css)) or self._restyle(look, css)
-                gap = "" if inner.is_removed else _BREAKS.get(tag, "")
-                if gap and (shown[-1] is not gap or tag == "br"):
+                outer = look
+                may_be_styled = rules or not STYLING.isdisjoint(attributes)
+                if may_be_styled and (css := declarations_for(tag, attributes, rules)):
+                    look = looks.get((outer, css)) or self._restyle(outer, css)
+                gap = _BREAKS[tag] if tag in _BREAKS and not look.is_removed else ""
+                if gap and shown[-1] is not gap:
                     shown.append(gap)
                 if tag == "img":
-                    self._add_image(attributes, inner)
+                    self._add_image(attributes, look)
                 url = attributes.get("href") if tag in ("a", "area") else None
-                open_elements.append((node, look, gap, url, len(shown)))
-                node, look = None if tag in _NOT_SHOWN else node.first_child, inner
+                open_elements.append((node, outer, gap, url, len(shown)))
+                node = None if tag in _NOT_SHOWN else node.first_child
+                continue
+            node = node.next
 
     def _restyle(self, parent: Look, css: str) -> Look:
         self._style_budget -= len(css)
@@ -138,9 +148,10 @@ class _Reader:
         return look
 
     def _add_link(self, url: str, start: int) -> None:
+        if len(self.page.links) > MAX_LINKS:
+            return
         pieces = self.shown[start : start + _MAX_LABEL_PIECES]
-        label = "".join([piece[:_MAX_LABEL_CHARS] for piece in pieces])[:_MAX_LABEL_CHARS]
-        words = label.replace("\0", "").split()
+        words = "".join(pieces)[:_MAX_LABEL_CHARS].replace("\0", "").split()
         self.page.links.append(Link(url[:MAX_VALUE_CHARS].strip(), " ".join(words)))
 
     def _add_image(self, attributes: Mapping[str, str | None], look: Look) -> None:

@@ -118,7 +118,8 @@ def parse(raw: bytes) -> Message:
 
 def _take_apart(raw: bytes, faults: set[Fault]) -> tuple[Header, list[Part]]:
     block, body = split_message(_normalise(raw, faults), faults)
-    return read_header(block), read_parts(block, body, faults)
+    header = read_header(block)
+    return header, read_parts(header.fields, body, faults)
 
 
 def _wrapped_original(notice: Header, parts: list[Part]) -> bytes | None:
@@ -152,23 +153,20 @@ def _normalise(raw: bytes, faults: set[Fault]) -> bytes:
 
 def _read_body(parts: list[Part], faults: set[Fault]) -> tuple[Page, str]:
     """What is shown, and the plain alternative that is not."""
-    html: list[str] = []
     plain: list[str] = []
     alternative: list[str] = []
-    has_html_version = any(p.in_alternative and p.content_type == "text/html" for p in parts)
-    for part in parts:
-        if part.is_attachment or not part.content:
-            continue
-        text = decode_text(part, faults)
-        if part.content_type == "text/html":
-            html.append(text)
-        else:
-            (alternative if part.in_alternative and has_html_version else plain).append(text)
+    texts = [(p, decode_text(p, faults)) for p in parts if p.content and not p.is_attachment]
+    html = [text for part, text in texts if part.content_type == "text/html"]
     page = read_html("<br>".join(html), faults) if html else Page()
-    plain_text = _bounded_text("\n".join(plain).strip(), faults)
-    written_urls = _WRITTEN_URL.findall(plain_text)
-    page.links += [Link(url.rstrip(".,;:!?)]'")) for url in written_urls]
-    page.text = f"{page.text}\n{plain_text}".strip()
+    has_html_version = html and any(
+        p.in_alternative and p.content_type == "text/html" for p, _ in texts
+    )
+    for part, text in texts:
+        if part.content_type != "text/html":
+            (alternative if has_html_version and part.in_alternative else plain).append(text)
+    if plain_text := _bounded_text("\n".join(plain).strip(), faults):
+        page.links += [Link(url.rstrip(".,;:!?)]'")) for url in _WRITTEN_URL.findall(plain_text)]
+        page.text = f"{page.text}\n\n{plain_text}" if page.text else plain_text
     return page, "\n".join(alternative).strip()
 
 

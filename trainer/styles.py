@@ -9,6 +9,9 @@ import webcolors
 
 Colour = tuple[int, int, int]
 
+STYLING = frozenset(("style", "color", "bgcolor", "background", "text", "hidden", "href"))
+"""The attributes that can change a look without a style sheet."""
+
 _SMALLEST_LEGIBLE_PX = 3.0
 _LEAST_OPACITY = 0.1
 _LEAST_CONTRAST = 20  # in the channel that differs most, of 255

@@ -1,0 +1,102 @@
+"""How well junked bodies are recognised, and how often other mail is taken for them.
+
+Real mail gives the false twins. The variants are real spam with made-up changes.
+Run: python -m bench.twins [--show]
+"""
+
+import random
+import re
+import sys
+import time
+from dataclasses import replace
+
+from hamkeep.trainer.message import parse
+from hamkeep.trainer.similarity import TwinIndex, sketch
+from tests.support.corpus import folder, labelled
+
+WORDS = ("river", "candle", "orange", "window", "pencil", "garden", "marble", "tiger")
+FOOTER = (
+    "\n\nExample Trading is a company registered in England and Wales. The views expressed here "
+    "are those of the author and need not be those of the company, which accepts no liability "
+    "for any loss or damage arising from their use. Calls may be recorded for training. "
+) * 2
+
+
+def change_words(text, rng):
+    pieces = re.split(r"([A-Za-z]{3,})", text)
+    places = range(1, len(pieces), 2)
+    for place in rng.sample(places, min(3, len(places) // 8)):
+        pieces[place] = rng.choice(WORDS)
+    return "".join(pieces)
+
+
+def change_numbers_and_links(text, rng):
+    text = re.sub(r"\d+", lambda _: str(rng.randrange(10_000)), text)
+    return re.sub(r"https?://[!-~]+", f"https://t.example/{rng.random()}", text)
+
+
+VARIANTS = {
+    "the same body": lambda text, _: text,
+    "other numbers and links": change_numbers_and_links,
+    "a greeting by name": lambda text, rng: f"Dear {rng.choice(WORDS)},\n\n{text}",
+    "three words changed": change_words,
+    "four words added": lambda text, rng: f"{text}\n\n{' '.join(rng.sample(WORDS, 4))}",
+}
+NOT_TWINS = {
+    "a reply that quotes it": lambda text, _: "Is this real?\n\n> " + text.replace("\n", "\n> "),
+    "a forward with a note": lambda text, _: f"Seen this?\n\n--- Forwarded message ---\n{text}",
+}
+
+
+def sketches(messages):
+    return {key: found for key, message in enumerate(messages) if (found := sketch(message))}
+
+
+def share_found(spam, known, change):
+    rng, index = random.Random(1), TwinIndex(known)
+    changed = {key: sketch(replace(spam[key], text=change(spam[key].text, rng))) for key in known}
+    return sum(bool(new) and key in index.find(new) for key, new in changed.items()) / len(known)
+
+
+def pairs(queries, known):
+    index = TwinIndex(known)
+    return [(key, twin) for key, query in queries.items() for twin in index.find(query)]
+
+
+def different_pairs(messages):
+    """Twins among the messages, other than copies of one body."""
+    known = sketches(messages)
+    return [(a, b) for a, b in pairs(known, known) if a < b and known[a] != known[b]]
+
+
+def main():
+    mail = [(is_spam, parse(path.read_bytes())) for is_spam, path in labelled("index")]
+    ham = [message for is_spam, message in mail if not is_spam]
+    spam = [message for is_spam, message in mail if is_spam]
+    spam += [parse(path.read_bytes()) for path in sorted(folder("modern-spam").glob("*.eml"))]
+    of_ham, of_spam = sketches(ham), sketches(spam)
+    print(f"enough content: {len(of_spam)} of {len(spam)} spam, {len(of_ham)} of {len(ham)} ham")
+    for name, change in (VARIANTS | NOT_TWINS).items():
+        print(f"found with {name}: {share_found(spam, of_spam, change):.1%}")
+    print(f"ham that is a twin of a spam: {len(dict(pairs(of_ham, of_spam)))}")
+
+    among_ham = different_pairs(ham)
+    print(f"twins among ham, copies apart: {len(among_ham)} pairs")
+    if "--show" in sys.argv:
+        for a, b in among_ham:
+            print(f"  {a} {ham[a].subject[:60]!r}\n  {b} {ham[b].subject[:60]!r}\n")
+    notes = {" ".join(message.text.split()[:8]) for message in ham[::4]}
+    signed = [replace(ham[0], text=note + FOOTER) for note in sorted(notes)]
+    print(
+        f"twins among {len(signed)} short notes on one footer: {len(different_pairs(signed))} pairs"
+    )
+
+    index = TwinIndex(dict(enumerate([*of_spam.values(), *of_ham.values()][:5000])))
+    start = time.process_time()
+    for query in of_ham.values():
+        index.find(query)
+    print(f"find among 5,000: {(time.process_time() - start) / len(of_ham) * 1000:.2f} ms")
+
+
+if __name__ == "__main__":
+    main()
