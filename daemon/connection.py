@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import re
+import socket
 import ssl
 from importlib.metadata import version
 from pathlib import Path
@@ -70,6 +71,8 @@ def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
                 timeout=TIMEOUT,
             )
             on_failure.callback(_hang_up, client)
+            # imapclient sends some commands in pieces, each of which would wait 40 ms for an ACK.
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             if server.security == "starttls":
                 _start_tls(client, server, context)
             on_failure.pop_all()

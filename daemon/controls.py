@@ -1,0 +1,98 @@
+"""What the user can do to an account beside the daemon: undo, preview, pause and forget."""
+
+import re
+import shutil
+from collections.abc import Sequence
+
+from hamkeep.config.schema import Account, Config
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.judge import verdicts_on
+from hamkeep.daemon.lookout import Depth
+from hamkeep.daemon.once import sole_daemon
+from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
+from hamkeep.daemon.session import Session
+from hamkeep.daemon.standing import Acquaintance
+
+_MOST_MATCHES = 200
+
+
+def search(state: AccountState, query: str) -> list[Record]:
+    """By the number that hamkeep shows, by Message-ID, or by a part of the subject or sender."""
+    messages, number = state.store.messages, query.removeprefix("#")
+    if re.fullmatch("[0-9]{1,15}", number):
+        record = messages.find(int(number))
+        return [record] if record else []
+    by_id = messages.with_message_id(f"<{query.strip('<>')}>")
+    return by_id or messages.matching(query, _MOST_MATCHES)
+
+
+def undoable(state: AccountState, since: float = 0, limit: int = -1) -> list[Record]:
+    """Hamkeep's moves that still stand, newest first."""
+    moved = state.store.messages.moved(since, limit)
+    return [record for record in moved if record.correction is None and in_junk(state, record)]
+
+
+def in_junk(state: AccountState, record: Record) -> list[Copy]:
+    copies = state.store.copies.of(record.id) if record.place == "junk" else []
+    return [copy for copy in copies if copy.role == "junk" and not copy.deleted]
+
+
+def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> list[Record]:
+    """Return messages to the folders they came from. Returns those that are now there."""
+    state = session.state
+    kind: MoveKind = "bulk_undo" if in_bulk else "undo"
+    with state.turn():
+        session.catch_up(Depth.POLL)
+        moves = []
+        with state.store.transaction():
+            for record in _current(state, records):
+                home = state.store.journal.home_of(record.id)
+                target = home if home and home in session.lookout.layout.roles else INBOX
+                moves += session.mover.intend(in_junk(state, record), kind, target)
+        session.carry_out(moves)
+    taken = {move.message for move in moves}
+    return [r for r in _current(state, records) if r.id in taken and r.place == "delivered"]
+
+
+def second_opinions(state: AccountState, records: Sequence[Record]) -> list[Record]:
+    """The records with the verdict of a model that had not seen them. Nothing is saved."""
+    return verdicts_on(records, state, state.required_model(), Acquaintance(state))
+
+
+def preview(state: AccountState) -> list[Record]:
+    """What would be moved of the mail in the filtered folders, the least certain first."""
+    judged = second_opinions(state, state.store.messages.in_filtered_folders())
+    return sorted((r for r in judged if r.verdict == "spam"), key=lambda r: r.score or 0)
+
+
+def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
+    """Move them to Junk. Returns those that are now there."""
+    state = session.state
+    with state.turn():
+        session.catch_up(Depth.POLL)
+        moves = []
+        with state.store.transaction():
+            for record in _current(state, records):
+                if not record.protected:
+                    copies = state.filtered_copies(record)
+                    moves += session.mover.intend(copies, "preview", session.lookout.layout.junk)
+        session.carry_out(moves)
+    return [record for record in _current(state, records) if record.place == "junk"]
+
+
+def set_paused(state: AccountState, paused: bool) -> None:
+    # Waiting for the turn means that no move is under way once this returns.
+    with state.turn():
+        state.store.notes.set("paused", paused)
+        if not paused:
+            state.store.incidents.end("brake", state.clock())
+
+
+def forget(config: Config, account: Account) -> None:
+    """Remove all that is stored about the account. Its mailbox is not touched."""
+    with sole_daemon(config, account):
+        shutil.rmtree(config.state_folder(account))
+
+
+def _current(state: AccountState, records: Sequence[Record]) -> list[Record]:
+    return [state.store.messages.get(record.id) for record in records]

@@ -1,0 +1,41 @@
+"""Knowing a message by its content, wherever it is moved.
+
+Fingerprints are stored, so they rest on the raw bytes alone and must never change.
+"""
+
+import re
+from hashlib import blake2b
+
+_DIGEST_BYTES = 16
+_BODY_BYTES = 48 * 1024
+_WHITESPACE = b" \t\r\n"
+_END_OF_HEADER = re.compile(rb"\n\r?\n")
+# Clients add and rewrite other fields when they move mail. Received and Delivered-To tell a second
+# delivery of the same text from a copy of the first.
+_FIELDS = re.compile(
+    rb"^(from|to|cc|date|subject|message-id|received|delivered-to):(.*(?:\n[ \t].*)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def fingerprint(raw: bytes) -> bytes:
+    """Starts with `header_digest`, so that a known message can be told without its body."""
+    body = _split(raw)[1][: 2 * _BODY_BYTES].translate(None, _WHITESPACE)[:_BODY_BYTES]
+    return header_digest(raw) + _digest(body)
+
+
+def header_digest(raw: bytes) -> bytes:
+    fields = (
+        name.lower() + b":" + value.translate(None, _WHITESPACE)
+        for name, value in _FIELDS.findall(_split(raw)[0])
+    )
+    return _digest(b"\n".join(sorted(fields)))
+
+
+def _split(raw: bytes) -> tuple[bytes, bytes]:
+    end = _END_OF_HEADER.search(raw)
+    return (raw[: end.start()], raw[end.end() :]) if end else (raw, b"")
+
+
+def _digest(content: bytes) -> bytes:
+    return blake2b(content, digest_size=_DIGEST_BYTES).digest()

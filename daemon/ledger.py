@@ -1,0 +1,119 @@
+"""Writing what was seen into the store, with what `meaning` makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hamkeep.daemon import meaning
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.freshness import fresh_uids
+from hamkeep.daemon.labels import bulk_among
+from hamkeep.daemon.records import MINUTE, Copy, Flags, Folder, Record
+from hamkeep.daemon.survey import Change
+from hamkeep.daemon.wording import CORRECTIONS, describe
+
+_BULK_SECONDS = 2 * MINUTE
+
+
+class Ledger:
+    def __init__(self, state: AccountState) -> None:
+        self._state = state
+        self._store = state.store
+        self._watching_since = state.clock()
+
+    def record_look(self, changes: Sequence[Change], gone: Sequence[str], now: float) -> None:
+        store = self._store
+        with store.transaction():
+            look, last_look = store.notes.get("last_look", (0, None))
+            store.notes.set("last_look", (look + 1, now))
+            for name in gone:
+                store.folders.drop(name)
+            changes = [self._count_unread_losses(change) for change in changes]
+            for change in changes:
+                self._record_folder(change, now)
+                fresh = fresh_uids(change, last_look and min(last_look, now), changes)
+                self._queue(change, fresh, look + 1, now)
+
+    def record_sighting(self, copy: Copy, record: Record) -> None:
+        """`copy` has been identified. Call within a transaction."""
+        store = self._store
+        others = store.copies.of(record.id)
+        store.copies.update(copy, replace(copy, message=record.id))
+        move = store.journal.awaited(record.id, copy.folder) if record.place else None
+        if move is None:
+            after = meaning.after_sighting(record, copy, others, self._watching_since)
+        else:
+            store.journal.advance([move], "arrived")
+            after = meaning.after_own_move(record, move)
+            after = meaning.after_flags(after, copy, copy.found_at)
+        self.save(record, after)
+
+    def record_bulk(self, now: float) -> None:
+        for record in bulk_among(self._store.messages.corrected(now - _BULK_SECONDS)):
+            self._store.messages.update(record, replace(record, in_bulk=True))
+
+    def save(self, before: Record, after: Record) -> None:
+        self._store.messages.update(before, after)
+        changed = (before.correction, before.corrected_at) != (after.correction, after.corrected_at)
+        if changed and after.correction and before.place is not None:
+            self._store.notes.set("corrections", self._store.notes.get("corrections", 0) + 1)
+            self._state.log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
+
+    def _count_unread_losses(self, change: Change) -> Change:
+        """A message that left before it was read has passed through unseen, too."""
+        lost = (self._store.copies.get(change.folder, uid) for uid in change.vanished)
+        unread = sum(copy is not None and copy.message is None for copy in lost)
+        return replace(change, unseen=change.unseen + unread)
+
+    def _record_folder(self, change: Change, now: float) -> None:
+        store = self._store
+        if change.from_scratch:
+            store.folders.drop(change.folder)
+        gap_at = now if change.unseen else 0
+        store.folders.save(Folder(change.folder, change.role, change.mark, gap_at))
+        for uid in change.vanished:
+            if copy := store.copies.get(change.folder, uid):
+                self._record_loss(copy, now)
+        for uid, flags in change.flags.items():
+            if copy := store.copies.get(change.folder, uid):
+                self._record_flags(copy, flags, now)
+
+    def _queue(self, change: Change, fresh: set[int], look: int, now: float) -> None:
+        limit = self._state.config.history_messages
+        newest = set(sorted(change.found)[-limit:])
+        for uid in sorted(newest | fresh):
+            received_at, size, flags = change.found[uid]
+            copy = Copy(
+                change.folder,
+                uid,
+                change.role,
+                received_at,
+                size,
+                *flags,
+                look=look,
+                found_at=now,
+                arrived=not change.from_scratch,
+                fresh=uid in fresh,
+            )
+            self._store.copies.add(copy)
+
+    def _record_loss(self, copy: Copy, now: float) -> None:
+        self._store.copies.remove(copy)
+        if copy.message is not None and not copy.deleted:
+            record = self._store.messages.get(copy.message)
+            others = self._store.copies.of(record.id)
+            self.save(record, meaning.after_loss(record, copy, others, now))
+
+    def _record_flags(self, before: Copy, flags: Flags, now: float) -> None:
+        copy = replace(before, **flags._asdict())
+        self._store.copies.update(before, copy)
+        if copy.message is None:
+            return
+        record = self._store.messages.get(copy.message)
+        others = [other for other in self._store.copies.of(record.id) if other != copy]
+        after = meaning.after_flags(record, copy, now)
+        if copy.deleted and not before.deleted:
+            after = meaning.after_loss(after, copy, others, now)
+        elif before.deleted and not copy.deleted:
+            revived = replace(copy, arrived=True, found_at=now)
+            after = meaning.after_sighting(after, revived, others, self._watching_since)
+        self.save(record, after)

@@ -1,0 +1,160 @@
+"""A look at the mailbox: bringing the local picture of its folders up to date."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import IntEnum
+from functools import cached_property
+
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
+from hamkeep.daemon.ledger import Ledger
+from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.records import INBOX, Folder, Mark, Role
+from hamkeep.daemon.survey import Change, Survey
+
+_WATCHED: tuple[Role, ...] = ("sent", "junk", "unsure", "filtered")
+_RECHECKED_AT_A_POLL = 100
+_LEAST_HISTORY = 50
+
+
+class Depth(IntEnum):
+    GLANCE = 0  # the folders that bear on a verdict
+    POLL = 1  # every folder
+    THOROUGH = 2  # and every followed message's flags, where the server does not count changes
+
+
+class Lookout:
+    def __init__(
+        self, state: AccountState, mailbox: Mailbox, ledger: Ledger, pulse: Callable[[], None]
+    ) -> None:
+        self._state = state
+        self._mailbox = mailbox
+        self._ledger = ledger
+        self._pulse = pulse
+        self._refused: set[str] = set()
+
+    @cached_property
+    def layout(self) -> Layout:
+        listed = self._mailbox.folders()
+        unsure = self._state.account.folders.unsure
+        if unsure and not find_folder(unsure, listed):
+            self._create(unsure, listed)
+            listed = self._mailbox.folders()
+        return plan_layout(listed, self._state.account, self._former_junk(listed))
+
+    def look(self, depth: Depth) -> bool:
+        """Returns whether anything had changed."""
+        known = self._state.store.folders.all()
+        if depth == Depth.GLANCE:
+            try:
+                return self._look_at(self._glanced(), known, depth, gone=[])
+            except Refused:
+                depth = Depth.POLL  # a folder may have been renamed
+        vars(self).pop("layout", None)
+        roles = self.layout.roles
+        gone = [name for name, folder in known.items() if roles.get(name) != folder.role]
+        known = {name: folder for name, folder in known.items() if name not in gone}
+        return self._look_at(list(roles), known, depth, gone)
+
+    def inbox_is_as_seen(self) -> bool:
+        """Opens the inbox, so that an IDLE that follows hears of all that comes after."""
+        inbox = self._state.store.folders.all().get(INBOX)
+        if inbox is None:
+            return False
+        mark = self._mailbox.open(INBOX)
+        return mark.following(inbox.mark) == inbox.mark
+
+    def _glanced(self) -> list[str]:
+        moving = {
+            n for move in self._state.store.journal.open() for n in (move.source, move.target)
+        }
+        return [
+            name
+            for name, role in self.layout.roles.items()
+            if role in _WATCHED or name in moving or name == INBOX
+        ]
+
+    def _look_at(
+        self, names: list[str], known: dict[str, Folder], depth: Depth, gone: list[str]
+    ) -> bool:
+        now = self._state.clock()
+        survey = Survey(self._mailbox, self._state.store.copies, now)
+        # A new folder is the user's filing, unless it may be an old one under another name.
+        new_folders_are_filing = bool(known) and not gone
+        changes = []
+        # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
+        for name in sorted(names, key=lambda name: name == INBOX):
+            self._pulse()
+            try:
+                change = self._survey(survey, name, known.get(name), depth, new_folders_are_filing)
+            except Refused as error:
+                if depth == Depth.GLANCE or name in (INBOX, self.layout.junk):
+                    raise
+                self._note_refusal(name, error)
+                continue
+            if change is not None:
+                changes.append(change)
+        if changes or gone or depth != Depth.GLANCE:
+            self._ledger.record_look(changes, gone, now)
+        return bool(changes or gone)
+
+    def _survey(
+        self, survey: Survey, name: str, known: Folder | None, depth: Depth, is_filing: bool
+    ) -> Change | None:
+        role, limit = self.layout.roles[name], self._state.config.history_messages
+        if known is not None:
+            return survey.since(known, limit, self._recheck(role, depth))
+        if is_filing and role != "filtered" and name not in self._refused:
+            mark = self._mailbox.mark(name)
+            if 0 < mark.messages <= self._history_limit(role):
+                empty = Folder(name, role, Mark(mark.uidvalidity, 1, 0, mark.modseq))
+                change = survey.since(empty, limit, 0)
+                return change and replace(change, unseen=0)
+        return survey.from_scratch(name, role, self._history_limit(role))
+
+    def _recheck(self, role: Role, depth: Depth) -> int:
+        if depth == Depth.THOROUGH:
+            return -1
+        return _RECHECKED_AT_A_POLL if depth == Depth.POLL and role in ("filtered", "junk") else 0
+
+    def _history_limit(self, role: Role) -> int:
+        """Folders of one kind share an allowance, so that many folders cost no more than one."""
+        if role == "trash" and not self._state.account.learn_from_trash:
+            return 0
+        kin: tuple[Role, ...] = (
+            ("ordinary", "archive") if role in ("ordinary", "archive") else (role,)
+        )
+        sharing = 1 if role in ("filtered", "junk") else len(self.layout.named(*kin))
+        limit = self._state.config.history_messages
+        return max(min(_LEAST_HISTORY, limit), limit // sharing)
+
+    def _former_junk(self, listed: list[Listed]) -> set[str]:
+        """Junk folders that were renamed, known by the UIDVALIDITY that they keep."""
+        notes, known = self._state.store.notes, self._state.store.folders.all()
+        names = {folder.name for folder in listed}
+        lost = {
+            f.mark.uidvalidity for f in known.values() if f.role == "junk" and f.name not in names
+        }
+        renamed = set(notes.get("renamed_junk", [])) & names
+        for name in names - known.keys() if lost else ():
+            try:
+                if self._mailbox.mark(name).uidvalidity in lost:
+                    renamed.add(name)
+            except Refused:
+                continue
+        notes.set("renamed_junk", sorted(renamed))
+        return renamed
+
+    def _create(self, name: str, listed: list[Listed]) -> None:
+        others = [
+            folder for folder in listed if folder.name.upper() != INBOX and not folder.foreign
+        ]
+        prefixed = others and all(folder.is_below(INBOX) for folder in others)
+        delimiter = listed[0].delimiter or "/"
+        prefix = INBOX + delimiter if prefixed else ""
+        self._mailbox.create(prefix + name.replace("/", delimiter).removeprefix(prefix))
+
+    def _note_refusal(self, name: str, error: Refused) -> None:
+        if name not in self._refused:
+            self._refused.add(name)
+            self._state.log.warning("%s; going on without that folder", error)

@@ -1,0 +1,242 @@
+"""The IMAP commands that hamkeep uses, with imapclient's traps kept inside.
+
+Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
+"""
+
+import select
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from typing import Any
+
+from imapclient import IMAPClient, exceptions
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.text import printable
+from hamkeep.daemon.folders import Listed
+from hamkeep.daemon.records import Flags, Mark, Stamp
+
+# Keeps a command under the 8 KB that servers must accept.
+UIDS_PER_COMMAND = 500
+# Keeps a SEARCH reply under the longest line that imaplib accepts.
+_UIDS_PER_SEARCH = 50_000
+
+
+class ConnectionLost(HamkeepError):
+    """The connection is of no further use."""
+
+
+class Refused(HamkeepError):
+    """The server said no to one command."""
+
+
+@contextmanager
+def _talking(action: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.IMAPClientReadOnlyError:
+        raise Refused(f"the server refused to {action}: the folder is read-only") from None
+    except (
+        exceptions.IMAPClientAbortError,
+        exceptions.ProtocolError,
+        OSError,
+        ValueError,
+    ) as error:
+        cause = printable(str(error))
+        raise ConnectionLost(f"lost the connection while trying to {action}: {cause}") from None
+    except exceptions.IMAPClientError as error:
+        raise Refused(f"the server refused to {action}: {printable(str(error))}") from None
+
+
+class Mailbox:
+    def __init__(self, client: IMAPClient) -> None:
+        self._client = client
+        self.selected: str | None = None
+        with _talking("read the server's capabilities"):
+            self.can_idle: bool = client.has_capability("IDLE")
+            self.can_move: bool = client.has_capability("MOVE")
+            self.can_expunge_one: bool = client.has_capability("UIDPLUS")
+            self._counts_changes: bool = client.has_capability("CONDSTORE")
+            if self._counts_changes and client.has_capability("ENABLE"):
+                client.enable("CONDSTORE")
+            self._foreign_prefixes = self._read_foreign_prefixes()
+
+    def _read_foreign_prefixes(self) -> tuple[str, ...]:
+        if not self._client.has_capability("NAMESPACE"):
+            return ()
+        spaces = self._client.namespace()
+        return tuple(name for name, _ in (*(spaces.other or ()), *(spaces.shared or ())) if name)
+
+    def close(self, *, politely: bool) -> None:
+        with suppress(OSError, exceptions.IMAPClientError):
+            if politely:
+                self._client.logout()
+        with suppress(OSError):
+            self._client.shutdown()
+
+    def folders(self) -> list[Listed]:
+        with _talking("list the folders"):
+            return [
+                Listed(
+                    name=name,
+                    delimiter=(delimiter or b"").decode(),
+                    attributes=frozenset(flag.decode().lower() for flag in flags),
+                    foreign=name.startswith(self._foreign_prefixes),
+                )
+                for flags, delimiter, name in self._client.list_folders()
+            ]
+
+    def create(self, folder: str) -> None:
+        with _talking(f"create {printable(folder)}"):
+            self._client.create_folder(folder)
+            self._client.subscribe_folder(folder)
+
+    def mark(self, folder: str) -> Mark:
+        """The folder's counters, by the cheapest sound means: STATUS may lag if it is selected."""
+        if folder == self.selected:
+            return self.open(folder)
+        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
+        with _talking(f"check {printable(folder)}"):
+            status = self._client.folder_status(folder, items)
+        return self._mark(status, status.get(b"MESSAGES", 0))
+
+    def open(self, folder: str, *, writable: bool = False) -> Mark:
+        self.selected = None
+        with _talking(f"open {printable(folder)}"):
+            try:
+                reply = self._client.select_folder(folder, readonly=not writable)
+            except exceptions.IMAPClientReadOnlyError:
+                # imaplib refuses every further command until a folder is opened read-only.
+                self._client.select_folder(folder, readonly=True)
+                raise
+        self.selected = folder
+        count = reply.get(b"EXISTS", 0)
+        if b"UIDNEXT" not in reply:
+            reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
+        return self._mark(reply, count)
+
+    def _mark(self, reply: dict[bytes, Any], count: int) -> Mark:
+        modseq = reply.get(b"HIGHESTMODSEQ") if self._counts_changes else None
+        return Mark(reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None)
+
+    def uids_between(self, first: int, last: int, count: int) -> list[int]:
+        """The UIDs from `first` to `last` in the open folder, which holds `count` messages."""
+        if first > last or count == 0:
+            return []
+        cuts = []
+        if last - first > _UIDS_PER_SEARCH:
+            positions = range(_UIDS_PER_SEARCH, count, _UIDS_PER_SEARCH)
+            cuts = [uid for uid in map(self.uid_at, positions) if first < uid <= last]
+        return [
+            uid
+            for start, stop in pairwise([first, *cuts, last + 1])
+            for uid in self._search(["UID", f"{start}:{stop - 1}"])
+            if start <= uid < stop
+        ]
+
+    def uid_at(self, position: int) -> int:
+        """By FETCH, since some servers take the positions in a UID SEARCH for UIDs."""
+        self._client.use_uid = False
+        try:
+            reply = dict(self._fetch([position], "UID"))
+        finally:
+            self._client.use_uid = True
+        if b"UID" not in reply.get(position, ()):
+            raise Refused("a message was expunged while its folder was being read")
+        return int(reply[position][b"UID"])
+
+    def uids_changed_since(self, modseq: int, first: int, last: int) -> list[int]:
+        return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
+
+    def _search(self, criteria: Sequence[str | int]) -> list[int]:
+        with _talking("search a folder"):
+            return sorted(self._client.search(criteria))
+
+    def stamps(self, uids: Sequence[int], default_date: float) -> dict[int, Stamp]:
+        return {
+            uid: Stamp(
+                date.timestamp() if (date := item.get(b"INTERNALDATE")) else default_date,
+                item.get(b"RFC822.SIZE") or 0,
+                _flags(item),
+            )
+            for uid, item in self._fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE")
+        }
+
+    def flags(self, uids: Sequence[int]) -> dict[int, Flags]:
+        return {uid: _flags(item) for uid, item in self._fetch(uids, "FLAGS")}
+
+    def headers(self, uids: Sequence[int], limit: int) -> dict[int, bytes]:
+        return self._section(uids, "HEADER", limit)
+
+    def beginnings(self, uids: Sequence[int], limit: int) -> dict[int, bytes]:
+        """The first `limit` bytes of each message."""
+        return self._section(uids, "", limit)
+
+    def _section(self, uids: Sequence[int], section: str, limit: int) -> dict[int, bytes]:
+        return {
+            uid: value
+            for uid, item in self._fetch(uids, f"BODY.PEEK[{section}]<0.{limit}>")
+            for key, value in item.items()
+            if key.startswith(b"BODY[") and isinstance(value, bytes)
+        }
+
+    def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
+        for start in range(0, len(uids), UIDS_PER_COMMAND):
+            with _talking("read messages"):
+                reply = self._client.fetch(list(uids[start : start + UIDS_PER_COMMAND]), items)
+            yield from reply.items()
+
+    def move_or_copy(self, uids: Sequence[int], target: str) -> None:
+        with _talking(f"move mail to {printable(target)}"):
+            (self._client.move if self.can_move else self._client.copy)(uids, target)
+
+    def remove(self, uids: Sequence[int]) -> None:
+        """Flag \\Deleted, and expunge where the server can do so to these messages alone."""
+        with _talking("remove the original of a moved message"):
+            self._client.add_flags(uids, [b"\\Deleted"], silent=True)
+            if self.can_expunge_one:
+                self._client.uid_expunge(uids)
+
+    def mark_read(self, uids: Sequence[int]) -> None:
+        with _talking("mark moved spam as read"):
+            self._client.add_flags(uids, [b"\\Seen"], silent=True)
+
+    def append(self, folder: str, raw: bytes) -> None:
+        with _talking(f"put a message into {printable(folder)}"):
+            self._client.append(folder, raw)
+
+    def idle(self, seconds: float, interrupt: int) -> None:
+        """Wait for the server to speak or `interrupt` to be readable.
+
+        What it says is not read: the next look finds out. That avoids `idle_check`, which misses
+        buffered lines and returns at once, for ever, after a hang-up.
+        """
+        try:
+            with _talking("wait for new mail"):
+                self._client.idle()
+        except Refused as error:
+            # News that comes before the "+" leaves imapclient out of step with the server.
+            raise ConnectionLost(str(error)) from None
+        with _talking("wait for new mail"):
+            socket = self._client.socket()
+            if not self._has_buffered_input():
+                select.select([socket, interrupt], [], [], seconds)
+            self._client.idle_done()
+
+    def _has_buffered_input(self) -> bool:
+        socket = self._client.socket()
+        timeout = socket.gettimeout()
+        socket.setblocking(False)
+        try:
+            return bool(self._client._imap.file.peek(1))
+        except (BlockingIOError, ssl.SSLWantReadError):
+            return False
+        finally:
+            socket.settimeout(timeout)
+
+
+def _flags(item: dict[bytes, Any]) -> Flags:
+    names = {flag.lower() for flag in item.get(b"FLAGS") or () if isinstance(flag, bytes)}
+    flagged = not names.isdisjoint((b"\\flagged", b"\\answered"))
+    return Flags(b"\\seen" in names, flagged, b"\\deleted" in names)

@@ -1,0 +1,177 @@
+"""Moving mail through the journal, so that a crash at any step loses and doubles nothing.
+
+A move counts once the message has been identified by its content in the target folder. COPYUID is
+never used: some servers omit it and some get it wrong.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from hamkeep.config.text import printable
+from hamkeep.daemon import meaning
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.ledger import Ledger
+from hamkeep.daemon.mailbox import UIDS_PER_COMMAND, Mailbox, Refused
+from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
+from hamkeep.daemon.wording import describe
+
+_TAKING_BACK = ("undo", "bulk_undo")
+
+
+class Mover:
+    def __init__(self, state: AccountState, mailbox: Mailbox, ledger: Ledger) -> None:
+        self._state = state
+        self._store = state.store
+        self._mailbox = mailbox
+        self._ledger = ledger
+
+    def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
+        """Write the moves down. They must be committed before `send`."""
+        folders, now = self._store.folders.all(), self._state.clock()
+        return [
+            self._store.journal.add(
+                Move(
+                    0,
+                    message,
+                    kind,
+                    c.folder,
+                    folders[c.folder].mark.uidvalidity,
+                    c.uid,
+                    target,
+                    now,
+                )
+            )
+            for c in copies
+            if (message := c.message) is not None
+        ]
+
+    def send(self, moves: Sequence[Move]) -> None:
+        """Ask the server. A look and `settle` must follow, whether or not this succeeds."""
+        for batch in _batches(moves):
+            if not self._open_source(batch[0]):
+                continue
+            # The user may have got there first.
+            flags = self._mailbox.flags([move.uid for move in batch])
+            wanted = [
+                move
+                for move in batch
+                if (now := flags.get(move.uid))
+                and not now.deleted
+                and (move.kind in _TAKING_BACK or not now.flagged)
+            ]
+            self._store.journal.advance(set(batch) - set(wanted), "abandoned")
+            if wanted:
+                self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
+                with self._store.transaction():
+                    self._store.journal.advance(wanted, "sent")
+
+    def settle(self, *, may_write: bool) -> bool:
+        """Finish or close the open moves by the last look. Returns whether the server changed."""
+        moves = self._store.journal.open()
+        if not moves:
+            return False
+        folders = self._store.folders.all()
+        unread = {name: self._store.copies.unidentified(name) for name in folders}
+        leftovers, landed = [], []
+        with self._store.transaction():
+            for move in moves:
+                date = self._store.messages.get(move.message).received_at
+                source_known = move.source in folders and (
+                    folders[move.source].mark.uidvalidity == move.uidvalidity
+                )
+                if date in unread.get(move.target, ()) or (
+                    not source_known and any(date in dates for dates in unread.values())
+                ):
+                    continue
+                source = self._source(move, source_known)
+                if move.step in ("intended", "sent"):
+                    self._close_unseen(move, source, folders.get(move.target))
+                elif source is not None and self._may_remove(move, source):
+                    uidvalidity = folders[source.folder].mark.uidvalidity
+                    leftovers.append(replace(move, uid=source.uid, uidvalidity=uidvalidity))
+                else:
+                    landed.append(move)
+        if not may_write:
+            return False
+        self._finish(landed)
+        self._remove_originals(leftovers)
+        return bool(leftovers)
+
+    def _source(self, move: Move, uid_holds: bool) -> Copy | None:
+        copies = self._store.copies.of(move.message)
+        in_source = (copy for copy in copies if copy.folder == move.source)
+        return next((copy for copy in in_source if copy.uid == move.uid or not uid_holds), None)
+
+    def _close_unseen(self, move: Move, source: Copy | None, target: Folder | None) -> None:
+        """The message is not in the target: it never went, or has left again already."""
+        record = self._store.messages.get(move.message)
+        passed_through = target is not None and target.gap_at >= move.at
+        if source is None and passed_through:
+            moved = meaning.after_own_move(record, move)
+            self._ledger.save(record, replace(moved, deleted_at=record.deleted_at))
+            self._store.journal.advance([move], "done")
+            return
+        self._store.journal.advance([move], "abandoned")
+        if move.step == "sent" or passed_through:
+            # Trying again could pile up copies.
+            self._ledger.save(record, replace(record, stage="done"))
+            target_name = printable(move.target)
+            self._state.log.warning("did not find %s in %s", describe(record), target_name)
+
+    def _may_remove(self, move: Move, source: Copy) -> bool:
+        """Only while the checked copy is still there, and the user has not touched the original."""
+        copies = self._store.copies.of(move.message)
+        safe = any(copy.folder == move.target and not copy.deleted for copy in copies)
+        if source.deleted:
+            return safe and move.step == "removing" and self._mailbox.can_expunge_one
+        vouched_for = self._store.messages.get(move.message).protected
+        return safe and (move.kind in _TAKING_BACK or not vouched_for)
+
+    def _remove_originals(self, moves: Sequence[Move]) -> None:
+        for batch in _batches(moves):
+            if self._open_source(batch[0]):
+                with self._store.transaction():
+                    self._store.journal.advance(batch, "removing")
+                self._mailbox.remove([move.uid for move in batch])
+                self._finish(batch)
+
+    def _finish(self, moves: Sequence[Move]) -> None:
+        if self._state.account.mark_spam_read:
+            self._mark_read([move for move in moves if move.kind in ("spam", "preview")])
+        with self._store.transaction():
+            self._store.journal.advance(moves, "done")
+        for move in moves:
+            record = self._store.messages.get(move.message)
+            why = f" ({record.reason})" if move.kind in ("spam", "unsure") else ""
+            self._state.log.info("moved %s to %s%s", describe(record), printable(move.target), why)
+
+    def _mark_read(self, moves: Sequence[Move]) -> None:
+        for batch in _batches(moves):
+            target, uids = batch[0].target, []
+            with self._store.transaction():
+                for move in batch:
+                    # Noted first, or the flag would pass for the user's having checked the move.
+                    record = self._store.messages.get(move.message)
+                    self._store.messages.update(record, replace(record, read=True))
+                    uids += [c.uid for c in self._store.copies.of(record.id) if c.folder == target]
+            try:
+                expected = self._store.folders.all()[target].mark.uidvalidity
+                if uids and self._mailbox.open(target, writable=True).uidvalidity == expected:
+                    self._mailbox.mark_read(uids)
+            except Refused as error:
+                self._state.log.warning("%s", error)
+
+    def _open_source(self, move: Move) -> bool:
+        """Returns whether its UIDs still mean what they did."""
+        return self._mailbox.open(move.source, writable=True).uidvalidity == move.uidvalidity
+
+
+def _batches(moves: Sequence[Move]) -> Iterator[list[Move]]:
+    def route(move: Move) -> tuple[str, int, str]:
+        return move.source, move.uidvalidity, move.target
+
+    for _, group in groupby(sorted(moves, key=route), route):
+        alike = list(group)
+        for start in range(0, len(alike), UIDS_PER_COMMAND):
+            yield alike[start : start + UIDS_PER_COMMAND]

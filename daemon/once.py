@@ -1,0 +1,87 @@
+"""Whole passes over an account that end by themselves: `run --once`, and other commands' needs."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.schema import Account, Config
+from hamkeep.daemon.account import DAEMON_LOCK, AccountState, Clock, make_folder, open_account
+from hamkeep.daemon.chores import CHORES, TRAINING, Chore
+from hamkeep.daemon.locks import LockBusy, locked
+from hamkeep.daemon.lookout import Depth
+from hamkeep.daemon.session import Session, open_session
+from hamkeep.daemon.upkeep import tidy
+
+# Called with an account's name and the number of its older messages still to be learned.
+Progress = Callable[[str, int], None]
+
+
+def no_progress(name: str, left: int) -> None:
+    pass
+
+
+@contextmanager
+def sole_daemon(config: Config, account: Account) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            # The patience outlasts a `status` that is testing the lock.
+            stack.enter_context(locked(make_folder(config, account) / DAEMON_LOCK, patience=0.5))
+        except LockBusy:
+            raise HamkeepError(
+                f"another hamkeep is already running for {account.name}. "
+                "`hamkeep status` shows what it is doing."
+            ) from None
+        yield
+
+
+def run_once(
+    config: Config,
+    account: Account,
+    *,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+    clock: Clock = time.time,
+) -> None:
+    """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
+    with sole_daemon(config, account), open_account(config, account, clock) as state:
+        state.store.notes.set("dry_run", dry_run)
+        with open_session(state, dry_run=dry_run) as session:
+            learn(session, progress)
+            state.store.incidents.end("disconnected", clock())
+            failures = _do_if_due(TRAINING, state)
+            with state.turn():
+                while session.step():
+                    pass
+                tidy(state)
+        for chore in CHORES:
+            if chore is not TRAINING:
+                failures += _do_if_due(chore, state)
+        failures += [
+            i.text for i in state.store.incidents.all_lasting() if i.kind == "move_refused"
+        ]
+        if failures:
+            raise HamkeepError("\n".join(failures))
+
+
+def learn(session: Session, progress: Progress = no_progress) -> None:
+    """Take in all changes and all history, and judge nothing."""
+    state = session.state
+    with state.turn():
+        session.catch_up(Depth.THOROUGH)
+    while True:
+        progress(state.account.name, state.store.copies.history_left())
+        with state.turn():
+            if not session.take_history():
+                return
+
+
+def _do_if_due(chore: Chore, state: AccountState) -> list[str]:
+    """Returns the failure, if any: the rest of the pass goes on."""
+    try:
+        if chore.is_due(state):
+            state.log.info("%s", chore.do(state))
+    except HamkeepError as error:
+        chore.note_failure(state, error)
+        return [chore.describe_failure(error)]
+    return []

@@ -1,0 +1,159 @@
+"""What hamkeep knows about an account, as plain values. Times are seconds since the epoch."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
+INBOX = "INBOX"
+
+# `all` is a view of other folders, such as Gmail's All Mail.
+Role = Literal[
+    "filtered", "ordinary", "archive", "all", "junk", "honeypot", "unsure", "trash", "sent"
+]
+# Where a message last was, Trash apart. `unclear`: in and out of Junk, in an unknown order.
+Place = Literal["delivered", "filed", "junk", "unsure", "unclear"]
+# `new` came into a filtered folder under hamkeep's eyes; `provider` was junked by another filter.
+Origin = Literal["new", "history", "provider", "own"]
+# The last thing the user said about a message. `kept`: answered or flagged.
+Correction = Literal["junked", "trapped", "rescued", "kept", "taken_back"]
+# `held`: judged to be spam while moving was off.
+Stage = Literal["pending", "held", "done"]
+MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo"]
+# `sent`: the server said OK. `arrived`: seen in the target. `removing`: the source is being
+# flagged \Deleted by hamkeep, which is the only ground for expunging it.
+MoveStep = Literal["intended", "sent", "arrived", "removing", "done", "abandoned"]
+
+
+class Mark(NamedTuple):
+    """A folder's counters. While they stand still, so does the folder."""
+
+    uidvalidity: int
+    uidnext: int
+    messages: int
+    modseq: int | None
+
+    def following(self, earlier: "Mark") -> "Mark":
+        """Where a server omits UIDNEXT it is worked out from the last UID, and so could fall."""
+        return self._replace(uidnext=max(self.uidnext, earlier.uidnext))
+
+
+class Flags(NamedTuple):
+    seen: bool
+    flagged: bool  # or answered
+    deleted: bool
+
+
+class Stamp(NamedTuple):
+    """What a server tells of a message without sending it."""
+
+    received_at: float
+    size: int
+    flags: Flags
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    name: str
+    role: Role
+    mark: Mark
+    # When a message was last found to have come and gone before it could be identified.
+    gap_at: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """One UID in one folder. It has no `message` until its content has been identified."""
+
+    folder: str
+    uid: int
+    role: Role
+    received_at: float
+    size: int
+    seen: bool
+    flagged: bool
+    deleted: bool
+    look: int
+    found_at: float
+    # It came since the look before, so its being here can be a move by the user.
+    arrived: bool
+    # It can be new mail.
+    fresh: bool
+    message: int | None = None
+    attempts: int = 0
+    retry_at: float = 0
+
+    @property
+    def flags(self) -> Flags:
+        return Flags(bool(self.seen), bool(self.flagged), bool(self.deleted))
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One message, whichever folders hold it."""
+
+    id: int
+    fingerprint: bytes
+    size: int
+    received_at: float
+    first_seen: float
+    sender: str = ""
+    subject: str = ""
+    message_id: str = ""
+    origin: Origin = "history"
+    place: Place | None = None
+    read: bool = False
+    flagged: bool = False
+    # When the user opened it in Junk or took it out: the sign that a move was checked.
+    checked_at: float | None = None
+    deleted_at: float | None = None
+    trashed: bool = False
+    correction: Correction | None = None
+    corrected_at: float | None = None
+    # The correction was one of a great many at once, so it may have been a slip.
+    in_bulk: bool = False
+    stage: Stage = "done"
+    judged_at: float | None = None
+    score: float | None = None
+    threshold: float | None = None
+    verdict: str | None = None
+    reason: str | None = None
+    dry_run: bool = False
+    # When hamkeep moved it to Junk.
+    moved_at: float | None = None
+    # Its score at the last training, from a model that had not seen it.
+    held_out: float | None = None
+    doubted: bool = False
+
+    @property
+    def protected(self) -> bool:
+        return self.origin == "own" or self.correction in ("rescued", "kept", "taken_back")
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A line of the journal."""
+
+    id: int
+    message: int
+    kind: MoveKind
+    source: str
+    uidvalidity: int
+    uid: int
+    target: str
+    at: float
+    step: MoveStep = "intended"
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """Something the user should hear of. It lasts until `ended_at`."""
+
+    id: int
+    kind: str
+    text: str
+    began_at: float
+    ended_at: float | None

@@ -1,0 +1,77 @@
+"""From a downloaded message to its record, which is made if it is not known yet."""
+
+from hashlib import blake2b
+
+from hamkeep.config.text import printable
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.fingerprint import fingerprint
+from hamkeep.daemon.meaning import may_be_rewritten_copy
+from hamkeep.daemon.records import Copy, Record
+from hamkeep.daemon.store import Store
+from hamkeep.daemon.wording import describe
+from hamkeep.trainer.extract import pack
+from hamkeep.trainer.message import MAX_MESSAGE_BYTES, Message, parse
+from hamkeep.trainer.similarity import sketch
+
+_LONGEST_FIELD = 320
+
+
+def register(state: AccountState, copy: Copy, raw: bytes) -> Record:
+    store, identity = state.store, fingerprint(raw)
+    record = store.messages.with_fingerprint(identity)
+    if record is not None and store.extracts.has(record.id):
+        return record
+    message = parse(raw)
+    record = record or _rewritten(state, copy, message) or _add(state, copy, identity, message)
+    if record.origin != "own":
+        store.extracts.put(record.id, pack(message))
+    return record
+
+
+def remember_own_mail(store: Store, raw: bytes) -> None:
+    """Call before sending anything to the user, so that it is neither judged nor learned."""
+    store.contacts.add_own_mail(_own_digest(parse(raw)))
+
+
+def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> Record:
+    # All Mail holds what the user sent, too.
+    sent = copy.role == "all" and message.sender in state.account.own_addresses
+    own = sent or state.store.contacts.is_own_mail(_own_digest(message))
+    record = Record(
+        id=0,
+        fingerprint=identity,
+        size=copy.size,
+        received_at=copy.received_at,
+        first_seen=copy.found_at,
+        sender=message.sender[:_LONGEST_FIELD],
+        subject=printable(message.subject),
+        message_id=message.message_id[:_LONGEST_FIELD],
+        origin="own" if own else "history",
+    )
+    record = state.store.messages.add(record)
+    unread = list(message.unread)
+    if copy.size > MAX_MESSAGE_BYTES:
+        unread.append(f"only its first {MAX_MESSAGE_BYTES:,} bytes were downloaded")
+    if unread and copy.fresh:
+        state.log.info("read %s in part: %s", describe(record), printable("; ".join(unread)))
+    return record
+
+
+def _rewritten(state: AccountState, copy: Copy, message: Message) -> Record | None:
+    """The message that this one was before a client re-encoded it while moving it."""
+    if not message.message_id:
+        return None
+    for record in state.store.messages.with_message_id(message.message_id):
+        alike = (record.sender, record.subject) == (message.sender, printable(message.subject))
+        if alike and may_be_rewritten_copy(record, copy):
+            stored, content = state.stored_message(record.id), sketch(message)
+            if stored and content and sketch(stored) == content:
+                return record
+    return None
+
+
+def _own_digest(message: Message) -> bytes:
+    """Covers the content, so that copying the headers of a report earns a stranger nothing."""
+    text = " ".join(message.text.split())
+    content = (message.message_id, message.subject, text, len(message.links), message.part_types)
+    return blake2b(ascii(content).encode(), digest_size=16).digest()

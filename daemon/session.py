@@ -1,0 +1,142 @@
+"""One connection to an account, and the order of the work done over it.
+
+The path of a message: `lookout` finds a new UID, `intake` reads it, `meaning` says that it is new
+mail, `judge` gives the verdict, and `mover` takes it to Junk.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.connection import connect
+from hamkeep.daemon.intake import Intake
+from hamkeep.daemon.judge import Judge
+from hamkeep.daemon.ledger import Ledger
+from hamkeep.daemon.lookout import Depth, Lookout
+from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.mover import Mover
+from hamkeep.daemon.records import MINUTE, Move, Record
+from hamkeep.daemon.wording import describe
+
+_WAIT_AFTER_REFUSAL = 5 * MINUTE
+
+
+class Session:
+    """Its callers hold `state.turn()`, as other commands may be working on the account too."""
+
+    def __init__(
+        self, state: AccountState, mailbox: Mailbox, *, dry_run: bool, pulse: Callable[[], None]
+    ) -> None:
+        self.state = state
+        self.mailbox = mailbox
+        self._pulse = pulse
+        self._dry_run = dry_run
+        self._moves_refused_until = 0.0
+        ledger = Ledger(state)
+        self.lookout = Lookout(state, mailbox, ledger, pulse)
+        self.mover = Mover(state, mailbox, ledger)
+        self._intake = Intake(state, mailbox, ledger)
+        self._judge = Judge(state, dry_run=dry_run)
+
+    def step(self) -> bool:
+        """Do the most urgent bounded piece of work. Returns whether there was any."""
+        self._pulse()
+        if self.state.store.copies.urgent_left(self.state.clock()):
+            return self._take_arrivals()
+        if self._filter() or self._take_arrivals() or self.take_history():
+            return True
+        if self._may_write:
+            self.state.store.incidents.end("move_refused", self.state.clock())
+        return False
+
+    def catch_up(self, depth: Depth) -> None:
+        """Take in every change that a look finds, and judge nothing."""
+        self.lookout.look(depth)
+        while self._take_arrivals():
+            self._pulse()
+        self._settle()
+
+    def take_history(self) -> bool:
+        took = self._intake.take_history()
+        if took and self.state.store.copies.history_left() == 0:
+            self.state.log.info("has read the mail that was already there")
+        return took
+
+    def carry_out(self, moves: Sequence[Move]) -> None:
+        """Make moves that are in the journal, and see them land."""
+        with self._noting_refusals():
+            self.mover.send(moves)
+            self.state.store.incidents.end("move_refused", self.state.clock())
+        self.lookout.look(Depth.GLANCE)
+        while self.state.store.copies.urgent_left(self.state.clock()):
+            self._take_arrivals()
+        self._settle()
+
+    def _take_arrivals(self) -> bool:
+        self._settle()
+        return self._intake.take_arrivals()
+
+    def _settle(self) -> None:
+        with self._noting_refusals():
+            if self.mover.settle(may_write=self._may_write and not self._dry_run):
+                self.lookout.look(Depth.GLANCE)
+
+    def _filter(self) -> bool:
+        self._settle()
+        judged = self._judge.judge_pending() if self._may_write else []
+        if not judged:
+            return False
+        moves = []
+        with self.state.store.transaction():
+            for before, after in judged:
+                intended = self._intend(after) if after.stage == "pending" else []
+                if after.stage == "pending" and not intended:
+                    after = replace(after, stage="done")
+                self.state.store.messages.update(before, after)
+                moves += intended
+                if after.stage == "held":
+                    self.state.log.info("would move %s (%s)", describe(after), after.reason)
+        if moves:
+            self.carry_out(moves)
+        return True
+
+    def _intend(self, record: Record) -> list[Move]:
+        layout = self.lookout.layout
+        if record.verdict == "spam":
+            return self.mover.intend(self.state.filtered_copies(record), "spam", layout.junk)
+        if record.verdict == "unsure" and layout.unsure:
+            return self.mover.intend(self.state.filtered_copies(record), "unsure", layout.unsure)
+        return []
+
+    @property
+    def _may_write(self) -> bool:
+        return self.state.clock() >= self._moves_refused_until
+
+    @contextmanager
+    def _noting_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as error:
+            now = self.state.clock()
+            self._moves_refused_until = now + _WAIT_AFTER_REFUSAL
+            text = (
+                f"{error}. No mail is lost, and hamkeep will try again. "
+                "If the mailbox is full, make room; `hamkeep doctor` checks the rest."
+            )
+            if self.state.store.incidents.begin("move_refused", text, now):
+                self.state.log.error("%s", text)
+
+
+@contextmanager
+def open_session(
+    state: AccountState, *, dry_run: bool = False, pulse: Callable[[], None] = lambda: None
+) -> Iterator[Session]:
+    """`pulse` is called between pieces of work, and may raise to stop it."""
+    mailbox = Mailbox(connect(state.account, state.folder))
+    in_order = False
+    try:
+        yield Session(state, mailbox, dry_run=dry_run, pulse=pulse)
+        in_order = True
+    finally:
+        mailbox.close(politely=in_order)

@@ -1,0 +1,117 @@
+"""The local picture of the server: folders, and the UIDs followed in each.
+
+Copies with no message yet are the queue of what is still to be read.
+"""
+
+from hamkeep.daemon.records import Copy, Folder, Mark
+from hamkeep.daemon.store.database import Database
+
+_UNREAD = "message IS NULL AND retry_at <= ?"
+_NEWS = "(arrived OR fresh)"
+# A copy flagged \Deleted is where a message was before the others. Then comes what bears on a
+# verdict: correspondents, what went into Junk, and only then the mail to be judged.
+_URGENCY = """
+    CASE WHEN deleted THEN 0 WHEN role = 'sent' THEN 1 WHEN role = 'junk' THEN 2
+    WHEN role = 'filtered' THEN 3 WHEN role IN ('all', 'trash') THEN 5 ELSE 4 END
+"""
+
+
+class Folders:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def all(self) -> dict[str, Folder]:
+        return {
+            name: Folder(name, role, Mark(*mark), gap_at)
+            for name, role, *mark, gap_at in self._db.run("SELECT * FROM folders")
+        }
+
+    def save(self, folder: Folder) -> None:
+        self._db.run(
+            "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+            "uidnext = excluded.uidnext, messages = excluded.messages, "
+            "modseq = excluded.modseq, gap_at = max(gap_at, excluded.gap_at)",
+            (folder.name, folder.role, *folder.mark, folder.gap_at),
+        )
+
+    def drop(self, name: str) -> None:
+        """Forget a folder and its UIDs. What is known of its messages stays."""
+        self._db.run("DELETE FROM folders WHERE name = ?", (name,))
+
+
+class Copies:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, copy: Copy) -> None:
+        self._db.insert("copies", copy)
+
+    def update(self, before: Copy, after: Copy) -> None:
+        self._db.update("copies", before, after, "folder", "uid")
+
+    def remove(self, copy: Copy) -> None:
+        self._db.run("DELETE FROM copies WHERE folder = ? AND uid = ?", (copy.folder, copy.uid))
+
+    def get(self, folder: str, uid: int) -> Copy | None:
+        return next(iter(self._select("folder = ? AND uid = ?", folder, uid)), None)
+
+    def of(self, message: int) -> list[Copy]:
+        return self._select("message = ?", message)
+
+    def oldest_uid(self, folder: str) -> int | None:
+        uid: int | None = self._db.value("SELECT min(uid) FROM copies WHERE folder = ?", folder)
+        return uid
+
+    def uids_below(self, folder: str, uid: int, limit: int) -> list[int]:
+        """Newest first. A `limit` of -1 is none."""
+        query = "SELECT uid FROM copies WHERE folder = ? AND uid < ? ORDER BY uid DESC LIMIT ?"
+        return self._db.column(query, folder, uid, limit)
+
+    def next_arrivals(self, now: float, limit: int) -> list[Copy]:
+        """The most urgent arrivals still to be read, all of one folder."""
+        order = f"ORDER BY {_URGENCY}, folder, uid LIMIT ?"
+        copies = self._select(f"{_UNREAD} AND {_NEWS} {order}", now, limit)
+        return [
+            copy
+            for copy in copies
+            if (copy.folder, copy.deleted) == (copies[0].folder, copies[0].deleted)
+        ]
+
+    def next_history(self, now: float, limit: int) -> list[Copy]:
+        """The newest unread history of Sent, or else of the folder that is least far along."""
+        folder = self._db.value(
+            "SELECT name FROM folders "
+            f"WHERE EXISTS (SELECT 1 FROM copies WHERE folder = name AND {_UNREAD}) "
+            "ORDER BY role != 'sent', role = 'all', "
+            "(SELECT count(message) FROM copies WHERE folder = name) LIMIT 1",
+            now,
+        )
+        return self._select(
+            f"{_UNREAD} AND folder = ? ORDER BY uid DESC LIMIT ?", now, folder, limit
+        )
+
+    def history_left(self) -> int:
+        query = (
+            f"SELECT count(*) FROM copies WHERE message IS NULL AND attempts < 2 AND NOT {_NEWS}"
+        )
+        return int(self._db.value(query))
+
+    def urgent_left(self, now: float) -> bool:
+        query = f"SELECT 1 FROM copies WHERE {_UNREAD} AND {_NEWS} AND {_URGENCY} <= 3 LIMIT 1"
+        return bool(self._db.value(query, now))
+
+    def unidentified(self, *folders: str) -> set[float]:
+        """The dates of the copies in these folders that are still to be read."""
+        query = "SELECT received_at FROM copies WHERE message IS NULL AND folder = ?"
+        return {date for folder in folders for date in self._db.column(query, folder)}
+
+    def prune(self, folder: str, keep: int) -> None:
+        self._db.run(
+            "DELETE FROM copies WHERE folder = :folder AND message IS NOT NULL AND uid <= ("
+            "SELECT uid FROM copies WHERE folder = :folder ORDER BY uid DESC LIMIT 1 OFFSET :keep"
+            ") AND message NOT IN (SELECT id FROM messages WHERE stage != 'done')",
+            {"folder": folder, "keep": keep},
+        )
+
+    def _select(self, condition: str, *values: object) -> list[Copy]:
+        return self._db.rows(Copy, f"SELECT * FROM copies WHERE {condition}", *values)

@@ -1,0 +1,124 @@
+"""One record for each message that hamkeep has read."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from hamkeep.daemon.records import Correction, Record
+from hamkeep.daemon.store.database import Database
+
+_HAS_EXTRACT = "id IN (SELECT message FROM extracts)"
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, record: Record) -> Record:
+        return replace(record, id=self._db.insert("messages", record))
+
+    def update(self, before: Record, after: Record) -> None:
+        self._db.update("messages", before, after, "id")
+
+    def find(self, message: int) -> Record | None:
+        return next(iter(self._select("id = ?", message)), None)
+
+    def get(self, message: int) -> Record:
+        return self._select("id = ?", message)[0]
+
+    def with_fingerprint(self, fingerprint: bytes) -> Record | None:
+        return next(iter(self._select("fingerprint = ?", fingerprint)), None)
+
+    def with_stamp(self, received_at: float, size: int) -> list[Record]:
+        return self._select("received_at = ? AND size = ?", received_at, size)
+
+    def with_message_id(self, message_id: str, limit: int = 20) -> list[Record]:
+        return self._select("message_id = ? ORDER BY id DESC LIMIT ?", message_id, limit)
+
+    def matching(self, text: str, limit: int) -> list[Record]:
+        """The newest whose subject or sender holds `text`."""
+        condition = "instr(lower(subject || ' ' || sender), lower(?)) ORDER BY id DESC LIMIT ?"
+        return self._select(condition, text, limit)
+
+    def from_sender(self, sender: str, limit: int) -> list[Record]:
+        return self._select("sender = ? ORDER BY id DESC LIMIT ?", sender, limit)
+
+    def last_corrected_from(self, sender: str, correction: Correction) -> Record | None:
+        condition = (
+            "sender = ? AND corrected_at IS NOT NULL AND correction = ? "
+            "AND NOT (in_bulk AND correction = 'junked') ORDER BY corrected_at DESC LIMIT 1"
+        )
+        return next(iter(self._select(condition, sender, correction)), None)
+
+    def pending(self, limit: int) -> list[Record]:
+        """New mail that is still in a filtered folder, and neither judged nor on its way out."""
+        return self._select(
+            "stage != 'done' AND stage = 'pending' "
+            "AND EXISTS (SELECT 1 FROM copies WHERE message = id AND role = 'filtered' "
+            "AND NOT deleted) AND NOT EXISTS (SELECT 1 FROM moves WHERE message = messages.id "
+            "AND step NOT IN ('done', 'abandoned')) LIMIT ?",
+            limit,
+        )
+
+    def pass_over_waiting(self) -> None:
+        self._db.run("UPDATE messages SET stage = 'done' WHERE stage != 'done'")
+
+    def release_held(self, since: float) -> None:
+        """Judge anew the held mail that is recent and unread, and leave the rest in peace."""
+        if self._db.value("SELECT 1 FROM messages WHERE stage != 'done' AND stage = 'held'"):
+            self._db.run(
+                "UPDATE messages SET stage = iif(read OR first_seen < ?, 'done', 'pending') "
+                "WHERE stage != 'done' AND stage = 'held'",
+                (since,),
+            )
+
+    def with_extracts(self, limit: int = -1) -> list[Record]:
+        """Newest first."""
+        return self._select(f"{_HAS_EXTRACT} ORDER BY received_at DESC, id DESC LIMIT ?", limit)
+
+    def in_filtered_folders(self) -> list[Record]:
+        return self._select(
+            "id IN (SELECT message FROM copies WHERE role = 'filtered' AND NOT deleted) "
+            "ORDER BY received_at DESC"
+        )
+
+    def judged(self, since: float = 0, limit: int = -1) -> list[Record]:
+        """Newest first, as are `moved` and `corrected`."""
+        return self._newest("judged_at", since, limit)
+
+    def moved(self, since: float = 0, limit: int = -1) -> list[Record]:
+        return self._newest("moved_at", since, limit)
+
+    def corrected(self, since: float = 0, limit: int = -1) -> list[Record]:
+        return self._newest("corrected_at", since, limit)
+
+    def doubted(self, limit: int) -> list[Record]:
+        """Those whose presumed label the last training doubted, the most doubted first."""
+        condition = "doubted AND correction IS NULL AND deleted_at IS NULL"
+        return self._select(f"{condition} ORDER BY abs(held_out) DESC LIMIT ?", limit)
+
+    def last_verdicts(self, limit: int) -> list[str]:
+        query = (
+            "SELECT verdict FROM messages WHERE judged_at IS NOT NULL "
+            "ORDER BY judged_at DESC, id DESC LIMIT ?"
+        )
+        return self._db.column(query, limit)
+
+    def replace_opinions(self, opinions: Iterable[tuple[float, bool, int]]) -> None:
+        """Store a training's (held-out score, doubted, id) for each message."""
+        self._db.run("UPDATE messages SET held_out = NULL, doubted = 0 WHERE held_out IS NOT NULL")
+        self._db.run_many("UPDATE messages SET held_out = ?, doubted = ? WHERE id = ?", opinions)
+
+    def prune(self, before: float) -> None:
+        """Forget old messages that are no longer followed, unless the user vouched for them."""
+        self._db.run(
+            f"DELETE FROM messages WHERE first_seen < ? AND NOT {_HAS_EXTRACT} "
+            "AND coalesce(correction, '') NOT IN ('rescued', 'taken_back') "
+            "AND NOT EXISTS (SELECT 1 FROM copies WHERE message = id)",
+            (before,),
+        )
+
+    def _newest(self, column: str, since: float, limit: int) -> list[Record]:
+        return self._select(f"{column} >= ? ORDER BY {column} DESC, id DESC LIMIT ?", since, limit)
+
+    def _select(self, condition: str, *values: object) -> list[Record]:
+        return self._db.rows(Record, f"SELECT * FROM messages WHERE {condition}", *values)

@@ -1,0 +1,55 @@
+"""Single facts about an account, and what has gone wrong with it."""
+
+import json
+from typing import Any
+
+from hamkeep.daemon.records import Incident
+from hamkeep.daemon.store.database import Database
+
+
+class Notes:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, key: str, default: Any = None) -> Any:
+        text = self._db.value("SELECT value FROM notes WHERE key = ?", key)
+        return default if text is None else json.loads(text)
+
+    def set(self, key: str, value: object) -> None:
+        if self.get(key) != value:
+            self._db.run("REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
+
+
+class Incidents:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def note(self, kind: str, text: str, began_at: float, ended_at: float) -> None:
+        """Record something that is already over."""
+        self._db.insert("incidents", Incident(0, kind, text, began_at, ended_at))
+
+    def begin(self, kind: str, text: str, now: float) -> bool:
+        """Record a condition that lasts until `end`. Returns whether the text is news."""
+        lasting = self.lasting(kind)
+        if lasting is None:
+            self._db.insert("incidents", Incident(0, kind, text, now, None))
+        elif lasting.text != text:
+            self._db.run("UPDATE incidents SET text = ? WHERE id = ?", (text, lasting.id))
+        return lasting is None or lasting.text != text
+
+    def end(self, kind: str, now: float) -> None:
+        if lasting := self.lasting(kind):
+            self._db.run("UPDATE incidents SET ended_at = ? WHERE id = ?", (now, lasting.id))
+
+    def lasting(self, kind: str) -> Incident | None:
+        return next((each for each in self.all_lasting() if each.kind == kind), None)
+
+    def all_lasting(self) -> list[Incident]:
+        return self._db.rows(Incident, "SELECT * FROM incidents WHERE ended_at IS NULL")
+
+    def since(self, start: float) -> list[Incident]:
+        query = "SELECT * FROM incidents WHERE ended_at IS NULL OR ended_at >= ? ORDER BY id"
+        return self._db.rows(Incident, query, start)
+
+    def prune(self, before: float) -> None:
+        self._db.run("DELETE FROM incidents WHERE ended_at < ?", (before,))
