@@ -9,7 +9,8 @@ import sys
 
 import typer
 
-from hamkeep.cli import score, train
+from hamkeep.cli import forget, pause, preview, run, score, status, train, undo
+from hamkeep.cli.demo.command import demo
 from hamkeep.config.errors import HamkeepError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +21,14 @@ def hamkeep() -> None:
     """A spam filter for any IMAP mailbox. It learns from the mail you drag between folders."""
 
 
+app.command()(demo)
+app.command()(run.run)
+app.command()(status.status)
+app.command()(undo.undo)
+app.command()(preview.preview)
+app.command()(pause.pause)
+app.command()(pause.resume)
+app.command()(forget.forget)
 app.command()(train.train)
 app.command()(score.score)
 

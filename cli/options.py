@@ -16,3 +16,5 @@ ConfigFile = Annotated[
 AccountName = Annotated[
     str | None, typer.Option("--account", metavar="NAME", help="Only this account.")
 ]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

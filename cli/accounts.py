@@ -1,0 +1,44 @@
+"""Opening the accounts that a command is about, and finding a message in them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from hamkeep.cli.console import local_time
+from hamkeep.config.errors import UsageError
+from hamkeep.config.loading import load_config, select_accounts
+from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.records import Record
+from hamkeep.daemon.wording import describe
+
+_MATCHES_SHOWN = 10
+
+
+@contextmanager
+def open_accounts(config_file: Path | None, name: str | None) -> Iterator[list[AccountState]]:
+    config = load_config(config_file)
+    with ExitStack() as stack:
+        accounts = select_accounts(config, name)
+        yield [stack.enter_context(open_account(config, account)) for account in accounts]
+
+
+def the_one(
+    found: Sequence[tuple[AccountState, Record]], query: str
+) -> tuple[AccountState, Record]:
+    """The only match for what the user asked for, or an error that helps to narrow it down."""
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise UsageError(
+            f"found no such message: {query!r}. Give its number from `hamkeep status` or the "
+            "report, its Message-ID, or a part of its subject or sender."
+        )
+    lines = [f"  {state.account.name}: {line(record)}" for state, record in found[:_MATCHES_SHOWN]]
+    raise UsageError(
+        f"{query!r} fits several messages. Give the number of one, with --account if need be:\n"
+        + "\n".join(lines)
+    )
+
+
+def line(record: Record, moment: float | None = None) -> str:
+    return f"{local_time(moment or record.received_at)}  {describe(record)}"

@@ -1,0 +1,69 @@
+"""Logs, progress and times as the terminal or the journal shows them."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+
+class _Lines(logging.Formatter):
+    """One line a record, led by its account."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        account = record.name.removeprefix("hamkeep.")
+        return f"{account}: {' '.join(record.message.split())}"
+
+
+class _CurrentStderr(logging.StreamHandler[Any]):
+    """A progress bar replaces sys.stderr, so as to print lines above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.stream = sys.stderr
+        super().emit(record)
+
+
+def start_logging(level: int = logging.INFO) -> None:
+    handler = _CurrentStderr()
+    handler.setFormatter(_Lines())
+    logging.basicConfig(handlers=[handler], level=logging.ERROR, force=True)
+    logging.getLogger("hamkeep").setLevel(level)
+
+
+@contextmanager
+def learning_progress() -> Iterator[Callable[[str, int], None]]:
+    """Yields a function to call with an account's name and the messages it has left to read."""
+    if not sys.stderr.isatty():
+        yield lambda name, left: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bars = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+    tasks: dict[str, tuple[TaskID, int]] = {}
+
+    def show(name: str, left: int) -> None:
+        if left and name not in tasks:
+            tasks[name] = bars.add_task(f"Learning from {name}", total=left), left
+            bars.start()
+        if name in tasks:
+            task, total = tasks[name] if left else tasks.pop(name)
+            bars.update(task, completed=max(0, total - left), visible=left > 0, refresh=True)
+            if not tasks:
+                bars.stop()
+
+    try:
+        yield show
+    finally:
+        if tasks:
+            bars.stop()
+
+
+def local_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+def iso_time(moment: float | None) -> str | None:
+    return None if moment is None else datetime.fromtimestamp(moment, UTC).isoformat("T", "seconds")

@@ -1,0 +1,56 @@
+"""`hamkeep preview`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hamkeep.cli.options import AccountName, ConfigFile
+from hamkeep.config.errors import HamkeepError
+
+if TYPE_CHECKING:
+    from hamkeep.daemon.session import Session
+
+
+def preview(
+    apply: Annotated[bool, typer.Option("--apply", help="Move it to Junk.")] = False,
+    account: AccountName = None,
+    config_file: ConfigFile = None,
+) -> None:
+    """Show what would be moved of the mail already in the inbox.
+
+    Each message is scored by a model that has not seen it.
+
+    Example: hamkeep preview --apply
+    """
+    from hamkeep.cli.accounts import open_accounts
+    from hamkeep.cli.console import learning_progress
+    from hamkeep.daemon.chores import TRAINING
+    from hamkeep.daemon.once import learn
+    from hamkeep.daemon.session import open_session
+
+    with open_accounts(config_file, account) as states, learning_progress() as progress:
+        for state in states:
+            if not state.account.honeypot:
+                with open_session(state) as session:
+                    learn(session, progress)
+                    if state.usable_model() is None:
+                        TRAINING.do(state)
+                    _show(session, apply)
+
+
+def _show(session: "Session", apply: bool) -> None:
+    from hamkeep.cli.accounts import line
+    from hamkeep.daemon import controls
+    from hamkeep.daemon.wording import count
+
+    spam = controls.preview(session.state)
+    print(f"{session.state.account.name}: {count(len(spam), 'message')} would be moved")
+    for record in spam:
+        print(f"  {record.score:6.2f}  {line(record)}")
+    if spam and not apply:
+        print("The least certain come first. Flag any to keep, then run `hamkeep preview --apply`.")
+    elif spam:
+        moved = controls.apply_preview(session, spam)
+        print(f"Moved {count(len(moved), 'message')} to Junk.")
+        if refusal := session.state.store.incidents.lasting("move_refused"):
+            raise HamkeepError(refusal.text)

@@ -1,0 +1,24 @@
+"""`hamkeep status`."""
+
+import typer
+
+from hamkeep.cli.options import AccountName, AsJson, ConfigFile
+
+
+def status(
+    as_json: AsJson = False, account: AccountName = None, config_file: ConfigFile = None
+) -> None:
+    """Show what each account is doing.
+
+    Exits with 1 unless the daemon is running and connected and nothing is wrong.
+
+    Example: hamkeep status --json
+    """
+    from hamkeep.cli import status_view
+    from hamkeep.cli.accounts import open_accounts
+    from hamkeep.daemon.status import read_status
+
+    with open_accounts(config_file, account) as states:
+        statuses = [read_status(state) for state in states]
+    print(status_view.as_json(statuses) if as_json else status_view.as_text(statuses))
+    raise typer.Exit(0 if all(each.healthy for each in statuses) else 1)

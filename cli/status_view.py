@@ -1,0 +1,102 @@
+"""The status of accounts, as text and as JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from hamkeep.cli.accounts import line
+from hamkeep.cli.console import iso_time, local_time
+from hamkeep.daemon.records import Record
+from hamkeep.daemon.status import Status
+from hamkeep.daemon.wording import CORRECTIONS
+
+
+def as_text(statuses: Sequence[Status]) -> str:
+    return "\n\n".join("\n".join(_lines(status)) for status in statuses)
+
+
+def as_json(statuses: Sequence[Status]) -> str:
+    return json.dumps({"accounts": [_account(status) for status in statuses]}, indent=2)
+
+
+def _lines(status: Status) -> Iterator[str]:
+    link = "running and connected" if status.connected else "running, but not connected"
+    yield f"{status.name}: {link if status.running else 'not running'}; {status.mode}"
+    if status.waiting_for:
+        yield f"  Waiting for:    {status.waiting_for}"
+    if status.model:
+        summary = status.model.summary
+        yield (
+            f"  Model:          {summary.ham:,} good messages and {summary.spam:,} spams, "
+            f"threshold {status.model.threshold:.2f}"
+        )
+    times = {
+        "Trained:": status.trained_at,
+        "Last look:": status.last_look,
+        "Next training:": status.next_training,
+    }
+    yield from (f"  {title:<16}{local_time(moment)}" for title, moment in times.items() if moment)
+    yield from _section(
+        "Problems", [f"since {local_time(p.began_at)}: {p.text}" for p in status.problems]
+    )
+    yield from _section("Last moves", [line(record, record.moved_at) for record in status.moves])
+    yield from _section(
+        "Last corrections",
+        [
+            f"{line(record, record.corrected_at)}: {CORRECTIONS[record.correction]}"
+            for record in status.corrections
+            if record.corrected_at and record.correction
+        ],
+    )
+    yield from _section(
+        "Perhaps in the wrong folder",
+        [
+            f"{line(record)}: looks {'good' if record.place == 'junk' else 'like spam'}"
+            for record in status.doubted
+        ],
+    )
+
+
+def _section(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield f"  {title}:"
+        yield from (f"    {text}" for text in lines)
+
+
+def _account(status: Status) -> dict[str, object]:
+    model = status.model and {
+        "trained_at": iso_time(status.trained_at),
+        "threshold": status.model.threshold,
+        **asdict(status.model.summary),
+    }
+    return {
+        "name": status.name,
+        "healthy": status.healthy,
+        "running": status.running,
+        "connected": status.connected,
+        "mode": status.mode,
+        "waiting_for": status.waiting_for,
+        "last_look": iso_time(status.last_look),
+        "model": model,
+        "next_training": iso_time(status.next_training),
+        "problems": [
+            {"kind": problem.kind, "text": problem.text, "since": iso_time(problem.began_at)}
+            for problem in status.problems
+        ],
+        "moves": [_message(record) for record in status.moves],
+        "corrections": [_message(record) for record in status.corrections],
+        "doubted": [_message(record) for record in status.doubted],
+    }
+
+
+def _message(record: Record) -> dict[str, object]:
+    return {
+        "id": record.id,
+        "sender": record.sender,
+        "subject": record.subject,
+        "score": record.score,
+        "reason": record.reason,
+        "moved_at": iso_time(record.moved_at),
+        "correction": record.correction,
+        "corrected_at": iso_time(record.corrected_at),
+    }

@@ -1,0 +1,111 @@
+"""`hamkeep undo`."""
+
+import re
+import sys
+import time
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hamkeep.cli.options import AccountName, ConfigFile, Yes
+from hamkeep.config.errors import HamkeepError, UsageError
+
+if TYPE_CHECKING:
+    from hamkeep.daemon.account import AccountState
+    from hamkeep.daemon.records import Record
+
+    Plan = list[tuple[AccountState, list[Record]]]
+
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_RECENT_MOVES = 200
+
+
+def undo(
+    message: Annotated[
+        str | None,
+        typer.Argument(
+            help="Its number, Message-ID, or part of its subject or sender. Default: the last."
+        ),
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME",
+            help="Take back every move since then: 90m, 12h, 2d, or a local date such as "
+            "2027-01-31 08:00. This teaches the model nothing.",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would return.")
+    ] = False,
+    yes: Yes = False,
+    account: AccountName = None,
+    config_file: ConfigFile = None,
+) -> None:
+    """Take back one move, or all since a time. What returns is never moved again.
+
+    Examples: hamkeep undo 1207; hamkeep undo --since 12h
+    """
+    from hamkeep.cli.accounts import line, open_accounts
+
+    if message and since:
+        raise UsageError("give either a message or --since, not both.")
+    start = None if since is None else parse_since(since, time.time())
+    with open_accounts(config_file, account) as states:
+        plan = _plan(states, message, start)
+        if not plan:
+            print("Nothing to take back.")
+            return
+        for state, records in plan:
+            print(f"To return from Junk in {state.account.name}:")
+            print("\n".join(f"  {line(record, record.moved_at)}" for record in records))
+        if not dry_run and (yes or not sys.stdin.isatty() or typer.confirm("Go ahead?", True)):
+            _carry_out(plan, in_bulk=since is not None)
+
+
+def parse_since(text: str, now: float) -> float:
+    if span := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", text.strip().lower()):
+        return now - float(span[1]) * _SECONDS_IN[span[2]]
+    try:
+        return datetime.fromisoformat(text.strip()).timestamp()
+    except ValueError:
+        raise UsageError(
+            f"cannot read {text!r} as a time. Write 90m, 12h, 2d or 1w, or a date such as "
+            "2027-01-31 or '2027-01-31 08:00'."
+        ) from None
+
+
+def _plan(states: "list[AccountState]", query: str | None, start: float | None) -> "Plan":
+    from hamkeep.cli.accounts import the_one
+    from hamkeep.daemon.controls import in_junk, search, undoable
+
+    if start is not None:
+        return [(state, records) for state in states if (records := undoable(state, start))]
+    if query is None:
+        recent = [(s, record) for s in states for record in undoable(s, limit=_RECENT_MOVES)]
+        recent.sort(key=lambda pair: (pair[1].moved_at, pair[1].id))
+        return [(state, [record]) for state, record in recent[-1:]]
+    found = [(state, record) for state in states for record in search(state, query)]
+    junked = [(state, record) for state, record in found if in_junk(state, record)]
+    if found and not junked:
+        raise HamkeepError(f"{query!r} is not in Junk, so there is nothing to take back.")
+    state, record = the_one(junked, query)
+    return [(state, [record])]
+
+
+def _carry_out(plan: "Plan", *, in_bulk: bool) -> None:
+    from hamkeep.daemon.controls import take_back
+    from hamkeep.daemon.session import open_session
+    from hamkeep.daemon.wording import count
+
+    left = 0
+    for state, records in plan:
+        with open_session(state) as session:
+            returned = take_back(session, records, in_bulk=in_bulk)
+        print(f"Returned {count(len(returned), 'message')} in {state.account.name}.")
+        left += len(records) - len(returned)
+    if left:
+        raise HamkeepError(
+            f"{count(left, 'message')} did not return: no longer in Junk, or the server refused."
+        )
