@@ -1,0 +1,93 @@
+"""A mailbox with a history, and the real daemon's passes over it on a clock that tests can move."""
+
+import json
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from hamkeep.config.loading import load_config
+from hamkeep.daemon.account import open_account
+from hamkeep.daemon.fingerprint import fingerprint
+from hamkeep.daemon.lessons import labelled
+from hamkeep.daemon.once import run_once
+from hamkeep.trainer.message import parse
+from tests.support.user import SEEN
+
+HAM, SPAM = 60, 40
+
+
+class Scene:
+    def __init__(self, hamkeep, user, mail):
+        self.hamkeep = hamkeep
+        self.user = user
+        self.mail = mail
+        self.junk = f"{user.server.prefix}Junk"
+        self.ahead = 0
+        self.configure()
+
+    def configure(self, account=None, **settings):
+        path = self.hamkeep.configure(self.user.account(**account or {}), **settings)
+        self.config = load_config(path)
+
+    def clock(self):
+        return time.time() + self.ahead
+
+    def date(self, seconds_ago=0):
+        return datetime.fromtimestamp(self.clock() - seconds_ago, UTC)
+
+    def fill(self, ham=HAM, spam=SPAM):
+        self.old_ham = [self.deliver(self.mail.ham(), flags=[SEEN]) for _ in range(ham)]
+        self.old_spam = [self.deliver(self.mail.spam(), self.junk) for _ in range(spam)]
+        return self
+
+    def deliver(self, raw, folder="INBOX", *, flags=(), age=0):
+        return self.user.deliver(raw, folder, flags=flags, date=self.date(age))
+
+    def run(self, **options):
+        """One pass, as by `hamkeep run --once`, without the cost of starting Python."""
+        run_once(self.config, self.config.accounts[0], clock=self.clock, **options)
+        return self
+
+    def spam(self, **fixed):
+        """Made-up spam that the model, if any, is sure of: accuracy is tested elsewhere."""
+        with self.state() as state:
+            model = state.usable_model()
+        candidates = (self.mail.spam(**fixed) for _ in range(200))
+        return next(r for r in candidates if not model or model.score(parse(r)) > model.threshold)
+
+    def moved_spam(self):
+        """A spam that hamkeep has moved."""
+        raw = self.deliver(self.spam())
+        self.run()
+        assert self.user.where(raw) == [self.junk]
+        return raw
+
+    def left_alone(self, raw=None):
+        """A message that hamkeep has judged and left."""
+        raw = self.deliver(raw or self.mail.ham())
+        self.run()
+        assert self.user.where(raw) == ["INBOX"]
+        return raw
+
+    @contextmanager
+    def state(self):
+        with open_account(self.config, self.config.accounts[0], self.clock) as state:
+            yield state
+
+    def record(self, raw):
+        with self.state() as state:
+            return state.store.messages.with_fingerprint(fingerprint(raw))
+
+    def label(self, raw):
+        """Such as "spam confirmed"; None if the message is not taught."""
+        with self.state() as state:
+            labels = {record.fingerprint: label for record, label in labelled(state)}
+        label = labels.get(fingerprint(raw))
+        return label and f"{'spam' if label.is_spam else 'ham'} {label.basis.value}"
+
+    def corrections(self):
+        with self.state() as state:
+            return [record.correction for record in state.store.messages.corrected()]
+
+    def status(self):
+        return json.loads(self.hamkeep.run("status", "--json", status=None).stdout)["accounts"][0]

@@ -1,0 +1,203 @@
+import pytest
+
+from hamkeep.daemon.records import DAY, WEEK
+from tests.support.user import ANSWERED, DELETED, SEEN, WAYS_TO_MOVE
+
+MINUTES_NOTE = (
+    "The minutes of the meeting are attached, with the budget for the garden project. "
+    "Please send me your comments on the agenda before we meet again on Thursday."
+)
+
+
+@pytest.mark.parametrize("by", WAYS_TO_MOVE)
+def test_both_corrections_hold_however_the_client_moves(scene, by):
+    rescued, junked = scene.moved_spam(), scene.left_alone()
+    scene.user.move(rescued, "Junk", "INBOX", by=by)
+    scene.user.move(junked, "INBOX", "Junk", by=by)
+    twin = scene.deliver(scene.mail.twin(junked))
+    scene.run().run()
+    assert scene.user.where(rescued) == ["INBOX"]
+    assert scene.user.where(junked) == scene.user.where(twin) == ["Junk"]
+    assert (scene.label(rescued), scene.label(junked)) == ("ham confirmed", "spam confirmed")
+    assert scene.label(twin) is None
+
+
+def test_the_last_thing_the_user_did_wins(trained):
+    raw = trained.moved_spam()
+    for source, target, label in [("Junk", "Archive", "ham"), ("Archive", "Junk", "spam")] * 2:
+        trained.user.move(raw, source, target)
+        assert trained.run().label(raw) == f"{label} confirmed"
+
+
+def test_a_copy_is_a_correction_too(trained):
+    rescued, junked = trained.moved_spam(), trained.left_alone()
+    trained.user.copy(rescued, "Junk", "INBOX")
+    trained.user.copy(junked, "INBOX", "Junk")
+    trained.run()
+    assert (trained.label(rescued), trained.label(junked)) == ("ham confirmed", "spam confirmed")
+    assert sorted(trained.user.where(rescued)) == ["INBOX", "Junk"]
+
+
+def test_an_append_without_the_date_counts_once_the_original_goes(trained):
+    raw = trained.moved_spam()
+    trained.ahead += 600
+    trained.deliver(raw)
+    assert trained.run().corrections() == []
+    trained.user.delete(raw, "Junk")
+    assert trained.run().label(raw) == "ham confirmed"
+    assert trained.user.where(raw) == ["INBOX"]
+
+
+def test_a_rescue_holds_when_the_client_rewrites_the_message(trained):
+    raw = trained.deliver(trained.spam(headers={"Cc": "other@example.org"}))
+    trained.run().user.delete(raw, "Junk")
+    rewritten = trained.deliver(raw.replace(b"Cc: other@example.org", b"CC: <other@example.org>"))
+    assert trained.run().user.where(rewritten) == ["INBOX"]
+    assert trained.corrections() == ["rescued"]
+
+
+def test_a_rescue_into_a_new_folder_counts(trained):
+    raw = trained.moved_spam()
+    trained.user.create_folder("Keep")
+    trained.user.move(raw, "Junk", "Keep")
+    assert trained.run().label(raw) == "ham confirmed"
+
+
+def test_what_the_provider_junked_and_the_user_rescued_unseen_stays(trained):
+    raw = trained.deliver(trained.spam(), "Junk")
+    trained.user.move(raw, "Junk", "INBOX")
+    assert trained.run().run().user.where(raw) == ["INBOX"]
+
+
+def test_reusing_a_rescued_message_id_earns_nothing(trained):
+    headers = {"Message-ID": "<same@example.net>"}
+    first = trained.deliver(trained.spam(headers=headers))
+    trained.run().user.move(first, "Junk", "INBOX")
+    second = trained.run().deliver(trained.spam(headers=headers, sender="win@other.example"))
+    assert trained.run().user.where(second) == ["Junk"]
+
+
+def test_junking_is_never_held_against_the_sender_alone(trained):
+    sender = "team@example.net"
+    junked = trained.left_alone(trained.mail.ham(sender=sender, body=MINUTES_NOTE))
+    trained.user.move(junked, "INBOX", "Junk")
+    trained.left_alone(trained.mail.ham(sender=sender))
+
+
+@pytest.mark.parametrize("target", ["Trash", "Junk/Old", None])
+def test_leaving_junk_is_no_rescue(trained, target):
+    trained.user.create_folder("Junk/Old")
+    raw = trained.moved_spam()
+    if target:
+        trained.user.move(raw, "Junk", target)
+    trained.user.purge("Junk")
+    assert trained.run().corrections() == []
+    assert trained.label(trained.old_spam[0]) == "spam presumed"
+    trained.ahead += WEEK
+    assert trained.label(raw) == "spam own_verdict"
+
+
+def test_a_rescue_by_way_of_trash_counts(trained):
+    raw = trained.moved_spam()
+    trained.user.move(raw, "Junk", "Trash")
+    trained.run().ahead += DAY
+    trained.user.move(raw, "Trash", "INBOX")
+    assert trained.run().label(raw) == "ham confirmed"
+
+
+def test_what_the_user_does_in_the_inbox_gives_the_labels(scene):
+    unread, read, filed, answered, trashed = (scene.left_alone() for _ in range(5))
+    scene.user.read(read)
+    scene.user.move(filed, "INBOX", "Archive")
+    scene.user.flag(answered, flag=ANSWERED)
+    scene.user.read(trashed)
+    scene.user.move(trashed, "INBOX", "Trash")
+    scene.run()
+    assert [scene.label(raw) for raw in (unread, read, filed, answered, trashed)] == [
+        None,
+        "ham presumed",
+        "ham presumed",
+        "ham confirmed",
+        None,
+    ]
+
+
+def test_trash_teaches_only_on_request(trained):
+    trained.configure({"learn_from_trash": True})
+    unread, read = trained.left_alone(), trained.left_alone()
+    trained.user.read(read)
+    for raw in (unread, read):
+        trained.user.move(raw, "INBOX", "Trash")
+    trained.run()
+    assert (trained.label(unread), trained.label(read)) == ("spam presumed", "ham presumed")
+
+
+def test_unread_mail_of_a_sender_who_is_read_becomes_ham_after_a_week(trained):
+    for _ in range(2):
+        trained.deliver(trained.mail.ham(sender="club@example.net"), flags=[SEEN])
+    known = trained.left_alone(trained.mail.ham(sender="club@example.net"))
+    stranger = trained.left_alone(trained.mail.ham(sender="stranger@example.net"))
+    assert trained.label(known) is None
+    trained.ahead += WEEK
+    assert (trained.label(known), trained.label(stranger)) == ("ham presumed", None)
+
+
+def test_another_filter_never_overrides_a_rescue(trained):
+    raw = trained.moved_spam()
+    trained.user.move(raw, "Junk", "INBOX")
+    trained.run().ahead += 600
+    trained.deliver(raw, "Junk")
+    assert trained.run().label(raw) == "ham confirmed"
+
+
+def test_a_client_filter_confirms_nothing(trained):
+    raw = trained.deliver(trained.mail.ham())
+    trained.user.copy(raw, "INBOX", "Junk")
+    trained.user.flag(raw, flag=DELETED)
+    assert trained.run().label(raw) == "spam presumed"
+
+
+def test_sent_mail_and_drafts_are_not_taught_and_a_honeypot_is(blank):
+    blank.user.create_folder("Trap")
+    blank.configure({"folders": {"honeypots": ["Trap"]}})
+    raws = [blank.deliver(blank.mail.ham(), f, flags=[SEEN]) for f in ("Sent", "Drafts", "Trap")]
+    blank.run()
+    assert [blank.label(raw) for raw in raws] == [None, None, "spam confirmed"]
+
+
+def test_a_correspondent_is_trusted_until_junked_and_the_own_address_never(trained):
+    me, friend = trained.user.username, "friend@example.net"
+    trained.deliver(trained.mail.ham(sender=me, headers={"To": f"{friend}, {me}"}), "Sent", age=60)
+    genuine = trained.deliver(trained.mail.ham(sender=friend))
+    from_me = trained.deliver(trained.mail.ham(sender=me))
+    trained.run()
+    assert "trust" in trained.record(genuine).reason
+    assert "trust" not in trained.record(from_me).reason
+    trained.user.move(genuine, "INBOX", "Junk")
+    later = trained.deliver(trained.mail.ham(sender=friend))
+    assert "trust" not in trained.run().record(later).reason
+
+
+def test_a_forged_correspondent_is_not_trusted(trained):
+    friend = "friend@example.net"
+    trained.deliver(trained.mail.ham(headers={"To": friend}), "Sent")
+    forged = trained.mail.ham(sender=friend).replace(b"=pass", b"=fail")
+    forged = trained.deliver(forged)
+    assert "trust" not in trained.run().record(forged).reason
+
+
+def test_a_rescued_sender_is_trusted(trained):
+    raw = trained.deliver(trained.mail.spammy_ham(), "Junk")
+    trained.run().user.move(raw, "Junk", "INBOX")
+    again = trained.left_alone(trained.mail.spammy_ham())
+    assert "trust" in trained.record(again).reason
+
+
+def test_a_mass_move_does_not_teach_that_good_mail_is_spam(trained):
+    trained.user.imap.select_folder("INBOX")
+    trained.user.imap.move(trained.user.imap.search(), "Junk")
+    trained.ahead += DAY
+    trained.run()
+    assert {trained.label(raw) for raw in trained.old_ham} == {None}
+    trained.left_alone(trained.mail.twin(trained.old_ham[0]))
+    trained.moved_spam()
