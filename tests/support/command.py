@@ -19,13 +19,14 @@ NOT_INHERITED = ("XDG_", "HAMKEEP_", "NOTIFY_SOCKET", "WATCHDOG_", "CREDENTIALS_
 class Hamkeep:
     """Daemons that still run at the end of the `with` block are killed."""
 
-    def __init__(self, home):
+    def __init__(self, home, *, show_logs=True):
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.config_file = self.home / ".config/hamkeep/config.yaml"
         self.state_dir = self.home / "state"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         self.env["HOME"] = str(self.home)
+        self._show_logs = show_logs
         self._daemons = []
 
     def __enter__(self):
@@ -34,7 +35,8 @@ class Hamkeep:
     def __exit__(self, *_):
         for daemon in self._daemons:
             daemon.kill()
-            print(daemon.log, end="")  # pytest shows it if the test failed.
+            if self._show_logs:
+                print(daemon.log, end="")  # pytest shows it if the test failed.
 
     def configure(self, *accounts, **settings):
         """Write the config. An account is a `User`, or what `User.account(...)` returns."""
