@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from hamkeep.cli import forget, pause, preview, run, score, status, train, undo
+from hamkeep.cli import evaluate, forget, pause, preview, run, score, status, train, undo
 from hamkeep.cli.demo.command import demo
 from hamkeep.config.errors import HamkeepError
 
@@ -31,6 +31,7 @@ app.command()(pause.resume)
 app.command()(forget.forget)
 app.command()(train.train)
 app.command()(score.score)
+app.command()(evaluate.evaluate)
 
 
 def main() -> None:

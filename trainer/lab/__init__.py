@@ -1,0 +1,1 @@
+"""The studies behind `hamkeep evaluate`. `evaluation.evaluate` runs them all."""

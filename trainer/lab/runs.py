@@ -1,0 +1,65 @@
+"""Trying the filter as it ships, threshold included, on mail that it has not learned from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hamkeep.config.schema import Config
+from hamkeep.trainer.lab.evidence import Clue, strongest_clues
+from hamkeep.trainer.lab.mailbox import Letter
+from hamkeep.trainer.lab.splits import Split
+from hamkeep.trainer.training import train
+from hamkeep.trainer.verdict import Verdict, decide
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    letter: Letter
+    round: int
+    """Which model judged it: the block of a replay, or the fold."""
+    score: float
+    threshold: float
+    verdict: Verdict
+    first_time_sender: bool
+    """The model had learned no good mail from this address."""
+    clues: list[Clue]
+    """Why it was misjudged, or left in doubt."""
+
+    @property
+    def is_spam(self) -> bool:
+        return self.letter.example.is_spam
+
+    @property
+    def moved(self) -> bool:
+        return self.verdict is Verdict.SPAM
+
+    @property
+    def margin(self) -> float:
+        """Each model has a threshold of its own, so scores are pooled by their distance from it."""
+        return self.score - self.threshold
+
+
+def judge(splits: Iterable[Split], config: Config) -> list[Judgement]:
+    return [
+        judgement
+        for number, split in enumerate(splits, 1)
+        for judgement in _judge_one(number, split, config)
+    ]
+
+
+def _judge_one(number: int, split: Split, config: Config) -> Iterable[Judgement]:
+    examples = [letter.example for letter in split.learned]
+    model = train(
+        examples,
+        target_precision=config.target_precision,
+        max_ham_loss=config.max_ham_loss,
+        settings=config.model,
+    ).model
+    known = {example.message.sender for example in examples if not example.is_spam} - {""}
+    scores = model.score_all(letter.example.message for letter in split.held)
+    for letter, score in zip(split.held, scores, strict=True):
+        message, is_spam = letter.example.message, letter.example.is_spam
+        verdict = decide(score, model).verdict
+        is_right = verdict is (Verdict.SPAM if is_spam else Verdict.HAM)
+        clues = [] if is_right else strongest_clues(model, message, towards_spam=not is_spam)
+        is_new = message.sender not in known
+        yield Judgement(letter, number, score, model.threshold, verdict, is_new, clues)

@@ -1,0 +1,85 @@
+"""Parting mail into what a model learns from and what it is then tried on."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Literal, NamedTuple
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.trainer.dataset import build_dataset
+from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM
+from hamkeep.trainer.folds import grouped_folds
+from hamkeep.trainer.header_tokens import domain_of
+from hamkeep.trainer.lab.mailbox import Letter, Mailbox, count_scored
+
+PARTS = 5
+_LEAST_TESTED = 10
+
+TestChoice = Literal["newest", "by_sender"]
+
+
+class Split(NamedTuple):
+    learned: Sequence[Letter]
+    held: Sequence[Letter]
+
+
+def _before_holding_out(count: int) -> int:
+    return ceil(count * PARTS / (PARTS - 1))
+
+
+_FOLDS_NEED = _before_holding_out(MIN_HAM), _before_holding_out(MIN_SPAM)
+LEAST_HAM, LEAST_SPAM = map(_before_holding_out, _FOLDS_NEED)
+
+
+def has_at_least(letters: Sequence[Letter], least_ham: int, least_spam: int) -> bool:
+    ham, spam = count_scored(letters)
+    return ham >= least_ham and spam >= least_spam
+
+
+def require_enough(mailbox: Mailbox) -> None:
+    if not has_at_least(mailbox.letters, LEAST_HAM, LEAST_SPAM):
+        ham, spam = count_scored(mailbox.letters)
+        remedy = "Raise --limit." if mailbox.at_limit else "Come back with more mail."
+        raise HamkeepError(
+            f"Evaluating needs at least {LEAST_HAM} good messages and {LEAST_SPAM} spams, but has "
+            f"{ham:,} and {spam:,}. Filtering needs only {MIN_HAM} and {MIN_SPAM}; the rest is "
+            f"held back to try the filter on. {remedy}"
+        )
+
+
+def set_test_aside(mailbox: Mailbox) -> tuple[Split, TestChoice]:
+    """The newest fifth, unless that is unknown or leaves either side short of ham or spam.
+
+    That is common in a real account, whose Junk folder goes back only a month.
+    """
+    letters = mailbox.letters
+    if mailbox.order != "shuffled":
+        places = scored_places(letters)
+        cut = places[-(len(places) // PARTS)]
+        older, newest = letters[:cut], letters[cut:]
+        if has_at_least(older, *_FOLDS_NEED) and has_at_least(newest, _LEAST_TESTED, _LEAST_TESTED):
+            return Split(older, [letter for letter in newest if letter.is_scored]), "newest"
+    return folds_of(letters)[0], "by_sender"
+
+
+def scored_places(letters: Sequence[Letter]) -> list[int]:
+    return [place for place, letter in enumerate(letters) if letter.is_scored]
+
+
+def folds_of(letters: Sequence[Letter]) -> list[Split]:
+    """Grouped as training groups them. Every scored letter is held in exactly one."""
+    places = scored_places(letters)
+    dataset = build_dataset(letters[place].example for place in places)
+    fold_of = dict(zip(places, grouped_folds(dataset, PARTS).tolist(), strict=True))
+    domains = [domain_of(letter.example.message.sender) for letter in letters]
+
+    def split(fold: int) -> Split:
+        held = [place for place in places if fold_of[place] == fold]
+        held_domains = {domains[place] for place in held}
+        learned = [
+            letter
+            for place, letter in enumerate(letters)
+            if (fold_of[place] != fold if letter.is_scored else domains[place] not in held_domains)
+        ]
+        return Split(learned, [letters[place] for place in held])
+
+    return [split(fold) for fold in range(PARTS)]
