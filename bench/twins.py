@@ -1,12 +1,11 @@
 """How well junked bodies are recognised, and how often other mail is taken for them.
 
 Real mail gives the false twins. The variants are real spam with made-up changes.
-Run: python -m bench.twins [--show]
+Run: python -m bench.twins
 """
 
 import random
 import re
-import sys
 import time
 from dataclasses import replace
 
@@ -82,11 +81,8 @@ def main():
 
     among_ham = different_pairs(ham)
     print(f"twins among ham, copies apart: {len(among_ham)} pairs")
-    if "--show" in sys.argv:
-        for a, b in among_ham:
-            print(f"  {a} {ham[a].subject[:60]!r}\n  {b} {ham[b].subject[:60]!r}\n")
-    notes = {" ".join(message.text.split()[:8]) for message in ham[::4]}
-    signed = [replace(ham[0], text=note + FOOTER) for note in sorted(notes)]
+    notes = {" ".join(re.findall(r"\b[a-z]+\b", message.text)[20:26]) for message in ham[::4]}
+    signed = [replace(ham[0], text=note + FOOTER) for note in sorted(notes - {""})]
     print(
         f"twins among {len(signed)} short notes on one footer: {len(different_pairs(signed))} pairs"
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hamkeep.trainer.message import Message
 
 _MAX_CHARS = 30_000
-_FEWEST_WORDS = 8
+_FEWEST_WORDS = 7
 _FEWEST_TELLING_WORDS = 3
 _WORDS_PER_PICTURE = 10
 
@@ -23,8 +23,10 @@ _VARIABLE = re.compile(
 _PLACEHOLDER = "0"
 
 _GREETING = re.compile(
-    r"(?:dear|hi|hello|hey|greetings|attn|hallo|liebe[r]?|sehr geehrter?|bonjour|cher|hola|ciao)\b"
-    r"[^\n,:!]{0,40}[,:!\n]\s*|[^\n]{1,30}[,:] ?\n\s*"
+    r"(?:(?:dear|hi|hello|hey|greetings|attn|hallo|lieber?|sehr geehrter?|bonjour|cher|hola|ciao)"
+    r"(?: [^\s,:!]{1,60}+){0,3} ?[,:!\n]"
+    r"|[^\s,]{1,40}+(?: [^\s,]{1,20}+){0,2}, ?\n"
+    rf"|[^\n]{{0,15}}(?:您好|你好|様|さん|님|[{_UNSPACED}]:)[,:!。]? ?\n)\s*"
 )
 _QUOTE = re.compile(
     r"^ {0,9}>"
@@ -35,15 +37,16 @@ _QUOTE = re.compile(
     r"|^[^\n]{0,200}(?:wrote|writes|schrieb|écrit|escribió|scritto|schreef|skrev|写道|@)[^\n:]{0,80}:$",
     re.MULTILINE,
 )
-_ANSWER = re.compile(
-    r"(?:\[[^\]]*+\] ?)?(?:re|fwd?|aw|wg|tr|rv|sv|vs|回复|转发|転送) ?:", re.IGNORECASE
-)
+# A real reply has references; "Re:" alone is a spammer's habit.
+_FORWARD = re.compile(r"(?:\[[^\]]*+\] ?)?(?:fwd?|wg|tr|rv|转发|転送) ?:", re.IGNORECASE)
 _RULE = re.compile(r"^ {0,9}(?:-- ?$|[-_=*~]{8})", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*+\n\s*+|\n(?=-- ?\n|[-_=]{8})")
 _BOILERPLATE = re.compile(
-    r"unsubscribe|un/subscription|mailing list|listinfo|sponsored by|groups sponsor|sent from my"
+    r"unsubscribe|un/subscription|mailing list|listinfo|sponsored by|sent from my"
     r"|intended (?:only |solely )?(?:recipient|for the)|all rights reserved|privacy policy"
-    r"|virus[- ]free|for viruses|outside (?:of )?(?:the|your) organi[sz]ation|use of yahoo"
+    r"|virus[- ]free|for viruses|outside (?:of )?(?:the"
+    r"|your) organi[sz]ation|terms of (?:use|service)"
+    r"|(?:received|receiving) this (?:e-?mail|message)|opt[- ]out|your (?:e-?mail )?preferences"
 )
 _MAX_BOILERPLATE_CHARS = 1_500
 # A body made of these could come from anyone.
@@ -68,48 +71,53 @@ class Gist(NamedTuple):
     """Single letters, for scripts without spaces."""
     symbols_per_word: int
     opening_length: int
-    """How many of the words make the first paragraph."""
+    """How many of the words make the first line."""
     own_length: int
     """How many of the words stand above the first quotation, signature or footer."""
     quotes: bool
     is_answer: bool
     exhibits: list[str]
-    """Pictures, files or links, if they are what the message consists of."""
+    """Pictures and files, if they are what the message consists of."""
 
 
 def gist_of(message: Message) -> Gist | None:
     """None if the body is empty or a stock phrase, and shows nothing else."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", message.text[:_MAX_CHARS])).casefold()
-    quote = _QUOTE.search(text)
-    if (greeting := _GREETING.match(text)) and not (quote and quote.start() < greeting.end()):
-        text = text[greeting.end() :]
-    paragraphs = _without_boilerplate(_PARAGRAPH_BREAK.split(_VARIABLE.sub(" 0 ", text)))
-    text = "\n\n".join(paragraphs)
+    written = unicodedata.normalize("NFKC", message.text[:_MAX_CHARS])[:_MAX_CHARS]
+    written = _INVISIBLE.sub("", written).casefold()
+    text = _constant_part(written)
     words = _WORD.findall(text)
     symbols_per_word = 2 if 2 * len(_UNSPACED_LETTER.findall(text)) > len(words) else 1
     is_thin = (
-        len(words) < _FEWEST_WORDS * symbols_per_word
+        len(words) - words.count(_PLACEHOLDER) < _FEWEST_WORDS * symbols_per_word
         or len(set(words) - _STOCK_WORDS) < _FEWEST_TELLING_WORDS
     )
     pictures = _pictures(message)
-    exhibits: list[str] = []
-    if is_thin or len(words) < _WORDS_PER_PICTURE * len(pictures):
-        exhibits = pictures
-    if is_thin and not exhibits:
+    if is_thin and not pictures:
         return None
-    own_end = min(
-        (m.start() for m in (_QUOTE.search(text), _RULE.search(text)) if m), default=len(text)
-    )
+    own_end = min((m.start() for m in (_QUOTE.search(text), _RULE.search(text)) if m), default=None)
     return Gist(
         words,
         symbols_per_word,
-        opening_length=next(filter(None, (len(_WORD.findall(p)) for p in paragraphs)), 0),
-        own_length=len(_WORD.findall(text, 0, own_end)),
-        quotes=bool(quote)
-        or "blockquote" in message.html_tags
-        or "message/rfc822" in message.part_types,
-        is_answer=bool(message.references or _ANSWER.match(message.subject)),
-        exhibits=exhibits,
+        opening_length=len(next(filter(None, map(_WORD.findall, text.split("\n"))), [])),
+        own_length=len(_WORD.findall(text[:own_end])),
+        quotes=_quotes(message, written),
+        is_answer=bool(message.references or _FORWARD.match(message.subject)),
+        exhibits=pictures if is_thin or len(words) < _WORDS_PER_PICTURE * len(pictures) else [],
+    )
+
+
+def _constant_part(text: str) -> str:
+    if greeting := _GREETING.match(text):
+        text = text[greeting.end() :]
+    paragraphs = _PARAGRAPH_BREAK.split(_VARIABLE.sub(f" {_PLACEHOLDER} ", text))
+    return "\n\n".join(_without_boilerplate(paragraphs))
+
+
+def _quotes(message: Message, text: str) -> bool:
+    return (
+        "blockquote" in message.html_tags
+        or "message/rfc822" in message.part_types
+        or bool(_QUOTE.search(text))
     )
 
 

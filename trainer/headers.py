@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fast_mail_parser import PyAddress, parse_email
 
 from hamkeep.trainer.limits import MAX_HEADER_BYTES, MAX_HEADER_REPEATS, MAX_LINES_SEARCHED, Fault
+from hamkeep.trainer.subject import without_verdict_tags
 
 # What senders and their software write, and the Received chain. Any other field may hold a
 # filter's verdict, which would give the label away in training.
@@ -30,24 +31,6 @@ _TRACE_FIELD = re.compile(
 )
 _ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]++@[^\s<>,;:\"()@]++")
 _MESSAGE_ID = re.compile(r"<[^<>\s]++>")
-
-_VERDICT = (
-    r"(?:(?:possible|possibly|probable|probably|likely|suspected|suspect|potential|maybe|high|low"
-    r"|not?|is)[ _-]?)?"
-    r"(?:(?:anti)?spam(?:verd\w{1,9}|assassin|mail|my|\d{1,3})?"
-    r"|junk(?:[ -]?e?-?mail)?|bulk|phish(?:ing)?|virus|suspicious|uce|unsolicited"
-    r"|ind[ée]sirable|pourriel|no deseado|indesiderat[ao]|ongewenst|unerwünscht|skräppost"
-    r"|roskaposti|спам|迷惑メール|スパム|垃圾邮件|垃圾郵件|스팸)(?![^\W_])"
-)
-_VERDICT_TAG = re.compile(
-    rf"[\[{{(<【]{{1,3}}(?:[^\[\]{{}}()<>【】]{{0,20}}?[\W_])??{_VERDICT}[^\]}})>】]{{0,30}}+[\]}})>】]{{1,3}}+:?"
-    rf"|[*+#=!_-]{{2,10}}+ ?{_VERDICT}[^*+#=!]{{0,20}}?[*+#=!_-]{{2,10}}+"
-    r"(?: ?\(?\d{1,3}\.\d{1,2}\)?(?= ))?:?"
-    rf"|\*{_VERDICT}\*"
-    rf"|^{_VERDICT}(?:[ -]?(?:low|med|high))?[ \d.()?]{{0,10}}(?::|(?<= )- )",
-    re.IGNORECASE,
-)
-_VERDICT_HINT = re.compile(r"[\[{(<【*:]|[+#=!_-]{2}| - ")
 
 
 class AuthReport(NamedTuple):
@@ -123,6 +106,8 @@ def read_header(block: bytes) -> Header:
         fields["received"] = tuple([hop.rsplit(";", 1)[0] for hop in fields["received"]])
     if "subject" in fields:
         fields["subject"] = (without_verdict_tags(fields["subject"][0]),)
+        if fields["subject"] == ("",):
+            del fields["subject"]  # A filter adds the field if it has to.
     author = parsed.from_
     recipients = [
         *_addresses(parsed.to, fields.get("to", ())),
@@ -172,10 +157,3 @@ def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
             text = "spf=" + text.partition(" ")[0]
         reports.append(AuthReport(hops_above, text))
     return tuple(reports)
-
-
-def without_verdict_tags(subject: str) -> str:
-    """The subject as it was before a filter marked it."""
-    if _VERDICT_HINT.search(subject):
-        subject = _VERDICT_TAG.sub(" ", subject)
-    return " ".join(subject.split())

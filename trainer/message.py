@@ -20,7 +20,7 @@ from hamkeep.trainer.received import is_from_outside, read_hop
 
 __all__ = ["MAX_MESSAGE_BYTES", "Attachment", "Fault", "Image", "Link", "Message", "parse"]
 
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\n*+(?:>?From (?![ \t]*+:).*+\n)?")
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf|\n++|>?From (?![ \t]*+:).*+\n){0,9}")
 _WRITTEN_URL = re.compile(rf"https?://[^\s<>\"]{{1,{MAX_VALUE_CHARS}}}")
 _Item = TypeVar("_Item")
 
@@ -146,7 +146,9 @@ def _normalise(raw: bytes, faults: set[Fault]) -> bytes:
         faults.add(Fault.MESSAGE_TOO_BIG)
         raw = raw[:MAX_MESSAGE_BYTES]
     if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        # Converting a file that already has some CRLF leaves CR CR LF, or worse.
+        for line_end in (b"\r\n", b"\r\n", b"\r\n", b"\r"):
+            raw = raw.replace(line_end, b"\n")
     preamble = _PREAMBLE.match(raw)
     return raw[preamble.end() :] if preamble else raw
 

@@ -73,7 +73,7 @@ def checks(message: Message) -> list[Check]:
     for hops_above, text in message.auth_reports:
         author = _author(text)
         is_above = hops_above <= max(entry, 0)
-        is_receivers = not author or _provider(author) in receivers
+        is_receivers = _provider(author) in receivers if author else is_above
         if is_above or (hops_above == entry + 1 and is_receivers):
             is_gmails = awaits_gmail and author == "mx.google.com"
             found += _read_report(text, is_certain=(is_above and is_receivers) or is_gmails)

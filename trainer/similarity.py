@@ -13,7 +13,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from hamkeep.trainer.gist import gist_of
@@ -22,14 +22,16 @@ from hamkeep.trainer.message import Message
 _VERSION = 1
 _HEAD = struct.Struct("<B??BIIII")
 _MAX_WORDS = 600
+_MAX_OPENING = 40
 _LEAST_SIMILARITY = 0.7
 
 # In words. `python -m bench.twins` measures what they catch and what they confuse.
 _FREE_CHANGES = 4
-_CHANGED_SHARE = 0.12
+_CHANGED_SHARE = 0.07
+_MOST_REPLACED_SHARE = 0.25
+_LEAST_OPENING_PERCENT = 60
 _LONGEST_REWRITE = 4
 _LONGEST_ADDITION = 20
-_LONGEST_ADDITION_TO_AN_ANSWER = 1
 _SHORTEST_COMMON_RUN = 3
 
 
@@ -81,7 +83,7 @@ class TwinIndex:
     def find(self, sketch: bytes) -> list[int]:
         """The keys of those with the same or nearly the same body, in order."""
         new = _unpack(sketch)
-        slack = _allowance(new, new.length) + _LONGEST_ADDITION * new.symbols_per_word
+        slack = 2 * _allowance(new)
         start = bisect_left(self._lengths, new.length - slack)
         end = bisect_right(self._lengths, new.length + slack)
         close = process.extract(
@@ -95,8 +97,9 @@ class TwinIndex:
         return sorted(key for key, known in candidates if _are_twins(new, known))
 
 
-def _allowance(new: _Sketch, length: int) -> float:
-    return _FREE_CHANGES * new.symbols_per_word + _CHANGED_SHARE * length
+def _allowance(new: _Sketch) -> float:
+    """How many words may be replaced. One that is only added or dropped counts half."""
+    return _FREE_CHANGES * new.symbols_per_word + _CHANGED_SHARE * len(new.symbols)
 
 
 def _are_twins(new: _Sketch, known: _Sketch) -> bool:
@@ -113,13 +116,12 @@ def _are_twins(new: _Sketch, known: _Sketch) -> bool:
 
 def _openings_agree(new: _Sketch, known: _Sketch) -> bool:
     """A note of two words above a long signature is told from another only by those words."""
-    ours, theirs = new.symbols[: new.opening_length], known.symbols[: known.opening_length]
+    ours, theirs = (one.symbols[: min(one.opening_length, _MAX_OPENING)] for one in (new, known))
     reach = max(len(ours), len(theirs)) + _LONGEST_ADDITION
-    return _is_mostly_in(ours, known.symbols[:reach]) or _is_mostly_in(theirs, new.symbols[:reach])
-
-
-def _is_mostly_in(part: str, text: str) -> bool:
-    return Indel.similarity(part, text) > len(part)  # twice the number of common symbols
+    return any(
+        fuzz.partial_ratio(opening, text[:reach]) > _LEAST_OPENING_PERCENT
+        for opening, text in ((ours, known.symbols), (theirs, new.symbols))
+    )
 
 
 def _own_words_agree(new: _Sketch, known: _Sketch) -> bool:
@@ -130,15 +132,17 @@ def _own_words_agree(new: _Sketch, known: _Sketch) -> bool:
 
 def _edits_are_slight(new: _Sketch, known: _Sketch) -> bool:
     edits = _edits(known.symbols, new.symbols)
-    word = new.symbols_per_word
-    if any(min(edit) > _LONGEST_REWRITE * word for edit in edits):
-        return False
-    growth = max(added - removed for removed, added in edits)
-    if new.is_answer and not known.is_answer and growth > _LONGEST_ADDITION_TO_AN_ANSWER * word:
-        return False
-    if any(max(edit) > _LONGEST_ADDITION * word for edit in edits):
-        return False
-    return sum(map(max, edits)) <= _allowance(new, len(new.symbols))
+    replaced = [min(edit) for edit in edits]
+    changed = [max(edit) for edit in edits]
+    # Words added to an answer are a person's own, however few.
+    is_personal = new.is_answer and (new.quotes or not known.is_answer)
+    return (
+        not (is_personal and any(added > removed for removed, added in edits))
+        and max(replaced) <= _LONGEST_REWRITE * new.symbols_per_word
+        and max(changed) <= _LONGEST_ADDITION * new.symbols_per_word
+        and sum(replaced) <= _MOST_REPLACED_SHARE * len(new.symbols)
+        and sum(changed) + sum(replaced) <= 2 * _allowance(new)
+    )
 
 
 def _edits(old: str, new: str) -> list[tuple[int, int]]:

@@ -15,8 +15,8 @@ from hamkeep.trainer.limits import MAX_MESSAGE_BYTES
 STDIN = "-"
 _CHUNK_BYTES = 64 * 1024
 _MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*+From (?![ \t]*+:)")
-# Not every writer escapes "From " in a body, so a separator must also hold a time of day.
-_MBOX_SEPARATOR = re.compile(rb"From \S.{0,300} \d?\d:\d\d")
+# Not every writer escapes "From " in a body, so a separator must also hold a date and a time.
+_MBOX_SEPARATOR = re.compile(rb"From .{0,300} [A-Z][a-z]{2},? .{0,20}\d +\d?\d:\d\d")
 _LABELS = {"spam": True, "ham": False}
 
 log = logging.getLogger(__name__)
@@ -113,7 +113,7 @@ def _split_mbox(start: bytes, stream: BinaryIO) -> Iterator[bytes]:
                 yield bytes(message[:MAX_MESSAGE_BYTES])
                 message.clear()
             if len(message) < MAX_MESSAGE_BYTES:
-                message += line
+                message += line[1:] if line.startswith(b">From ") else line
         chunk = stream.read(_CHUNK_BYTES)
     yield bytes(message[:MAX_MESSAGE_BYTES])
 
@@ -132,12 +132,13 @@ def read_index(path: str | Path) -> list[tuple[bool, Path]]:
         if not line or line.startswith("#"):
             continue
         label, *file = line.split(maxsplit=1)
-        if label.lower() not in _LABELS or not file:
+        if label.lower() not in _LABELS or not file or "\0" in line:
             raise UsageError(
                 f"{path}, line {number}: expected 'spam PATH' or 'ham PATH', "
                 f"found '{printable(line, 60)}'."
             )
-        entries.append((_LABELS[label.lower()], path.parent / file[0]))
+        name = file[0].strip('"').replace("\\", "/")
+        entries.append((_LABELS[label.lower()], path.parent / name))
     if not entries:
         raise UsageError(f"The index {path} lists no messages.")
     return entries

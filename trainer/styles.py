@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-import webcolors
-
 Colour = tuple[int, int, int]
 
 STYLING = frozenset(("style", "color", "bgcolor", "background", "text", "hidden", "href"))
@@ -150,6 +148,8 @@ def _pixels(value: str, font_px: float = _DEFAULT_PX, default: float = float("in
 
 @lru_cache(maxsize=1024)
 def _colour(value: str) -> Colour | None:
+    import webcolors  # Slow to import, and plain mail never needs it.
+
     value = value.strip()
     if _HEX.fullmatch(value):
         return webcolors.hex_to_rgb("#" + value.removeprefix("#"))
