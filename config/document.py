@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 import yaml
 
 from hamkeep.config.errors import UsageError
+from hamkeep.config.schema import known_keys
 
 KeyPath = tuple[str | int, ...]
+_KEY_NAMES = {path[-1] for path in known_keys()}
 _KEPT_TAGS = {"tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"}
 
 
@@ -65,9 +67,11 @@ class _Loader(yaml.SafeLoader):
         node.value = list({id(pair[0]): pair for pair in node.value}.values())
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """A key with no value counts as left out."""
+        """A known key with no value counts as left out."""
         keys = super().construct_mapping(node, deep)
-        return {key: value for key, value in keys.items() if value is not None}
+        return {
+            key: value for key, value in keys.items() if value is not None or key not in _KEY_NAMES
+        }
 
 
 def parse(text: str, path: Path) -> Document:

@@ -2,13 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple
 
 from pydantic_core import ErrorDetails
 
 from hamkeep.config.document import KeyPath
-from hamkeep.config.schema import Config, Section
+from hamkeep.config.schema import known_keys
 
 _NUMBER = "must be a number, with a point for decimals and no unit"
 _WHOLE_NUMBER = "must be a whole number"
@@ -65,19 +64,6 @@ def describe(error: ErrorDetails) -> Fault:
         return Fault(error["loc"], _unknown_key(error["loc"]))
     remedy = _REMEDIES.get(error["type"], "is not understood; see the config reference")
     return Fault(error["loc"], remedy.format(**error.get("ctx", {})))
-
-
-def known_keys(section: type[Section] = Config) -> Iterator[tuple[str, ...]]:
-    """The path of every key, with no list positions."""
-    for name, field in section.model_fields.items():
-        yield (name,)
-        for inner in _sections_in(field.annotation):
-            yield from ((name, *rest) for rest in known_keys(inner))
-
-
-def _sections_in(annotation: Any) -> list[type[Section]]:
-    kinds = (annotation, *get_args(annotation))
-    return [kind for kind in kinds if type(kind) is type(Section)]
 
 
 def _unknown_key(path: KeyPath) -> str:

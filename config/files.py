@@ -1,12 +1,14 @@
-"""Reading the small files that people write, and writing private ones."""
+"""Reading the small files that people write, and writing files safely."""
 
 import os
+import stat
 import tempfile
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError, UsageError
 
 MAX_FILE_BYTES = 1_000_000
+Owner = tuple[int, int]
 
 
 def read_text(path: Path, what: str) -> str:
@@ -27,17 +29,29 @@ def read_text(path: Path, what: str) -> str:
     return text
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, so that it is never half written or open to others."""
+def write_file(path: Path, text: str, mode: int = 0o600, owner: Owner | None = None) -> None:
+    """Replace a file in one step, so that it is never half written or more open than `mode`."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
             draft = Path(scratch, path.name)
-            draft.touch(mode=0o600)
             with draft.open("wb") as file:
                 file.write(text.encode())
                 file.flush()
                 os.fsync(file.fileno())
+            draft.chmod(mode)
+            if owner:
+                os.chown(draft, *owner)
             draft.replace(path)
     except OSError as error:
         raise HamkeepError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def rewrite(path: Path, text: str) -> None:
+    """Write through any link, and keep the owner and mode. A new file is private."""
+    if not path.exists():
+        write_file(path, text)
+        return
+    status = path.stat()
+    owner = (status.st_uid, status.st_gid) if os.geteuid() == 0 else None
+    write_file(path.resolve(), text, stat.S_IMODE(status.st_mode), owner)

@@ -8,6 +8,7 @@ from hamkeep.config import document
 from hamkeep.config.errors import UsageError
 from hamkeep.config.faults import describe, key_name
 from hamkeep.config.files import read_text
+from hamkeep.config.owners import restart_as, state_owner
 from hamkeep.config.paths import config_path, default_state_dir
 from hamkeep.config.rules import broken_rules
 from hamkeep.config.schema import Account, Config
@@ -17,8 +18,15 @@ MAX_FAULTS_SHOWN = 50
 
 
 def load_config(path: Path | None) -> Config:
-    """The config at `path`, or in its usual place."""
-    return read_config(config_path(path))
+    """The config at `path`, or in its usual place, for a command that works on its state.
+
+    If root asks for the config of another user's service, the command starts again as that user.
+    """
+    config_file = config_path(path)
+    config = read_config(config_file)
+    if owner := state_owner(config_file, config.state_dir):
+        restart_as(owner, config_file)
+    return config
 
 
 def read_config(path: Path) -> Config:
@@ -37,7 +45,7 @@ def parse_config(text: str, path: Path) -> Config:
     parsed = document.parse(text, path)
     faults = list(broken_rules(parsed.data))
     try:
-        config = Config.model_validate(parsed.data, context={"folder": path.parent})
+        config = Config.model_validate(parsed.data, context={"file": path})
     except ValidationError as error:
         faults += map(describe, error.errors()[: MAX_FAULTS_SHOWN + 1])
     found = [(parsed.line_of(key), f"{key_name(key)} {remedy}") for key, remedy in faults]

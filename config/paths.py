@@ -3,22 +3,37 @@
 import os
 from pathlib import Path
 
+from hamkeep.config.owners import visited_user
+
 SYSTEM_CONFIG = Path("/etc/hamkeep/config.yaml")
 SYSTEM_STATE = Path("/var/lib/hamkeep")
 
 
-def xdg_folder(variable: str, default: str) -> Path:
-    """The XDG specification has an empty or relative value ignored."""
-    folder = Path(os.environ.get(variable, ""))
-    return folder if folder.is_absolute() else Path.home() / default
+def config_home() -> Path:
+    return _xdg_folder("XDG_CONFIG_HOME", ".config")
+
+
+def user_config() -> Path:
+    return config_home() / "hamkeep" / "config.yaml"
 
 
 def config_path(given: Path | None) -> Path:
     """The file given, else $HAMKEEP_CONFIG, else the user's, else the system service's."""
-    if chosen := given or os.environ.get("HAMKEEP_CONFIG"):
-        return Path(chosen).expanduser().absolute()
-    own = xdg_folder("XDG_CONFIG_HOME", ".config") / "hamkeep" / "config.yaml"
-    return SYSTEM_CONFIG if not own.exists() and SYSTEM_CONFIG.parent.exists() else own
+    chosen = given or os.environ.get("HAMKEEP_CONFIG")
+    path = Path(chosen).expanduser().absolute() if chosen else user_config()
+    if os.path.realpath(path) == os.path.realpath(SYSTEM_CONFIG):
+        return SYSTEM_CONFIG
+    # Unlike Path.exists, this is false for a folder that may not be entered.
+    has_own = chosen or os.path.exists(path)  # noqa: PTH110
+    return path if has_own or not SYSTEM_CONFIG.parent.exists() else SYSTEM_CONFIG
+
+
+def resolve(path: Path, config_file: Path) -> Path:
+    """A path as a config means it: from the config's folder, with `~` for its owner's home."""
+    if path.parts[:1] == ("~",) and (user := visited_user(config_file)):
+        return Path(user.pw_dir, *path.parts[1:])
+    # Path.expanduser raises for an unknown user; this leaves such a name as it is.
+    return config_file.parent / os.path.expanduser(path)  # noqa: PTH111
 
 
 def default_state_dir(config_file: Path | None = None) -> Path:
@@ -26,4 +41,12 @@ def default_state_dir(config_file: Path | None = None) -> Path:
         return Path(from_systemd.split(":")[0])
     if config_file == SYSTEM_CONFIG:
         return SYSTEM_STATE
-    return xdg_folder("XDG_STATE_HOME", ".local/state") / "hamkeep"
+    if config_file and (user := visited_user(config_file)):
+        return Path(user.pw_dir, ".local/state/hamkeep")
+    return _xdg_folder("XDG_STATE_HOME", ".local/state") / "hamkeep"
+
+
+def _xdg_folder(variable: str, default: str) -> Path:
+    """The XDG specification has an empty or relative value ignored."""
+    folder = Path(os.environ.get(variable, ""))
+    return folder if folder.is_absolute() else Path.home() / default

@@ -76,12 +76,13 @@ PROVIDERS = (
         Server("imap.mail.me.com"),
         ("icloud.com", "me.com", "mac.com"),
         ("*.mail.icloud.com",),
-        "Use an app-specific password from https://account.apple.com, under Sign-In and Security.",
+        "Use an app-specific password from https://account.apple.com, under Sign-In and Security. "
+        "If that fails, try the part of the address before the @ as the username.",
     ),
     Provider(
         "Yahoo",
         Server("imap.mail.yahoo.com"),
-        (*_under("yahoo", "com ca co.uk com.au com.br de es fr it"), "ymail.com", "rocketmail.com"),
+        (*_under("yahoo", "com co.uk com.au com.br de es fr it"), "ymail.com", "rocketmail.com"),
         ("*.am0.yahoodns.net",),
         _YAHOO_ADVICE,
     ),
@@ -94,7 +95,9 @@ PROVIDERS = (
         "Use an app password with IMAP access: Settings, Privacy & Security.",
     ),
     Provider("GMX", Server("imap.gmx.net"), _under("gmx", "net de at ch"), advice=_ENABLE_IMAP),
-    Provider("GMX.com", Server("imap.gmx.com"), _under("gmx", "com co.uk fr us"), (), _ENABLE_IMAP),
+    Provider(
+        "GMX.com", Server("imap.gmx.com"), _under("gmx", "com co.uk es fr it us"), (), _ENABLE_IMAP
+    ),
     Provider("WEB.DE", Server("imap.web.de"), ("web.de",), advice=_ENABLE_IMAP),
     Provider("mailbox.org", Server("imap.mailbox.org"), ("mailbox.org",), ("*.mailbox.org",)),
     Provider("Posteo", Server("posteo.de"), _under("posteo", "de net org")),

@@ -1,22 +1,24 @@
 """What a config file may say. Rules that span several keys are in `rules`."""
 
 import datetime
+import functools
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
 from hamkeep.config.paths import default_state_dir
 from hamkeep.config.values import (
     Address,
     Host,
+    HttpsUrl,
     Line,
     Location,
     LowerCase,
     Many,
     Name,
     Port,
-    SafeUrl,
     Security,
     Sender,
     Share,
@@ -25,6 +27,8 @@ from hamkeep.config.values import (
     Weekday,
     name_from,
 )
+
+Family = Literal["words", "pairs", "shape", "header", "spelling"]
 
 
 class Section(BaseModel):
@@ -52,8 +56,8 @@ class Folders(Section):
 
 class OAuth(Section):
     client_id: Line = Field(description="The id of the app that you registered with the provider.")
-    client_secret: SecretStr | None = Field(
-        default=None, description="Google issues one with the id."
+    client_secret: Line | None = Field(
+        default=None, repr=False, description="Google issues one with the id."
     )
     provider: Annotated[Literal["google", "microsoft"], LowerCase] | None = Field(
         default=None,
@@ -62,13 +66,13 @@ class OAuth(Section):
     tenant: Name = Field(
         default="common", description="The Microsoft tenant of a single-tenant app."
     )
-    authorization_url: SafeUrl | None = Field(
+    authorization_url: HttpsUrl | None = Field(
         default=None, description="Another provider's sign-in page."
     )
-    device_url: SafeUrl | None = Field(
+    device_url: HttpsUrl | None = Field(
         default=None, description="Another provider's device endpoint."
     )
-    token_url: SafeUrl | None = Field(
+    token_url: HttpsUrl | None = Field(
         default=None, description="Another provider's token endpoint."
     )
     scopes: Many[Line] = Field(
@@ -166,7 +170,7 @@ class ModelSettings(Section):
     kind: Annotated[Literal["svm", "logistic", "naive_bayes"], LowerCase] = Field(
         default="svm", description="The classifier: `svm`, `logistic` or `naive_bayes`."
     )
-    without_families: Many[Annotated[str, LowerCase]] = Field(
+    without_families: Many[Annotated[Family, LowerCase]] = Field(
         default=(), description="Feature families to leave out."
     )
 
@@ -223,5 +227,21 @@ class Config(Section):
     )
     report: Report = Field(default_factory=Report, description="The weekly report.")
 
+    @property
+    def logins(self) -> list[Login]:
+        return [*self.accounts, *filter(None, [self.report.smtp])]
+
     def state_folder(self, account: Account) -> Path:
         return self.state_dir / account.name
+
+
+@functools.cache
+def known_keys(section: type[Section] = Config) -> dict[tuple[str, ...], FieldInfo]:
+    """Every key by its path, which has no list positions."""
+    keys: dict[tuple[str, ...], FieldInfo] = {}
+    for name, field in section.model_fields.items():
+        keys[(name,)] = field
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Section):
+                keys |= {(name, *rest): inner for rest, inner in known_keys(kind).items()}
+    return keys

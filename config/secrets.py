@@ -1,47 +1,50 @@
-"""Fetching a password from a file, a command or a systemd credential."""
+"""What a login needs: a password from a file, a command or a credential, or an OAuth token."""
 
-import hashlib
-import os
 import re
 import subprocess
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hamkeep.config import credentials
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.files import read_text
 from hamkeep.config.schema import Account, Login
 from hamkeep.config.text import printable
 
 COMMAND_TIMEOUT_SECONDS = 60
-CREDENTIAL_STORE = Path("/etc/credstore")
 
 
 @dataclass(frozen=True)
-class Credentials:
+class Secret:
     username: str
-    secret: str = field(repr=False)
+    value: str = field(repr=False)
     is_token: bool = False
 
     def xoauth2(self) -> bytes:
-        return f"user={self.username}\1auth=Bearer {self.secret}\1\1".encode()
+        return f"user={self.username}\1auth=Bearer {self.value}\1\1".encode()
 
     def plain(self) -> bytes:
-        return f"\0{self.username}\0{self.secret}".encode()
+        return f"\0{self.username}\0{self.value}".encode()
 
     def redact(self, reply: str) -> str:
         """A server's reply made fit to show. Some repeat the command that they refuse."""
-        quoted = self.secret.replace("\\", "\\\\").replace('"', '\\"')
+        quoted = self.value.replace("\\", "\\\\").replace('"', '\\"')
         forms = [b64encode(form).decode() for form in (self.xoauth2(), self.plain())]
-        forms += [b64encode(self.secret.encode()).decode()]
-        forms += [repr(text.encode())[2:-1] for text in (quoted, self.secret)]
-        for form in (*forms, quoted, self.secret):
+        forms += [b64encode(self.value.encode()).decode()]
+        forms += [repr(text.encode())[2:-1] for text in (quoted, self.value)]
+        for form in (*forms, quoted, self.value):
             reply = reply.replace(form, "***")
         return printable(reply)
 
 
-def credentials_for(account: Account, state_folder: Path) -> Credentials:
-    return Credentials(account.username, read_password(account))
+def secret_for(account: Account, state_folder: Path, rejected: str | None = None) -> Secret:
+    """An OAuth token is renewed if it is about to run out, or is the one just `rejected`."""
+    if account.oauth is None:
+        return Secret(account.username, read_password(account))
+    from hamkeep.config.oauth.tokens import access_token  # Its HTTP library is large.
+
+    return Secret(account.username, access_token(account, state_folder, rejected), is_token=True)
 
 
 def read_password(login: Login) -> str:
@@ -51,30 +54,18 @@ def read_password(login: Login) -> str:
     if login.password_credential:
         return _from_credential(login.password_credential)
     if login.password_file:
-        # The system service cannot read root's files, so systemd hands it a copy of each.
-        copy = _credential(credential_name(login.password_file))
-        return _from_file(copy or login.password_file)
+        return _from_file(credentials.readable_copy(login.password_file))
     raise UsageError("No password is set. Add `password_file` to the config.")
 
 
-def credential_name(password_file: Path) -> str:
-    """The name under which the system service receives a password file."""
-    return "file-" + hashlib.sha256(bytes(password_file)).hexdigest()[:12]
-
-
-def _credential(name: str) -> Path | None:
-    folder = os.environ.get("CREDENTIALS_DIRECTORY")
-    return Path(folder, name) if folder and Path(folder, name).exists() else None
-
-
 def _from_credential(name: str) -> str:
-    stored = CREDENTIAL_STORE / name
-    if path := _credential(name) or (os.access(stored, os.R_OK) and stored):
-        return _from_file(path)
-    raise UsageError(
-        f"The systemd credential {name} is not available. Put the password in {stored} and "
-        "run `hamkeep service install`, or give the unit a LoadCredential= line of your own."
-    )
+    try:
+        return _from_file(credentials.received(name) or credentials.stored(name))
+    except UsageError as error:
+        raise UsageError(
+            f"The systemd credential {name} is not available. {error} Put the password there and "
+            "run `hamkeep service install`, or give the unit a LoadCredential= line of your own."
+        ) from None
 
 
 def _from_file(path: Path) -> str:

@@ -1,10 +1,12 @@
 """From an account's settings to the server that they mean."""
 
+import functools
 import socket
 import ssl
 from pathlib import Path
 
-from hamkeep.config.errors import UsageError
+from hamkeep.config.credentials import readable_copy
+from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.providers import Server, provider_for
 from hamkeep.config.schema import Account, Smtp
 from hamkeep.config.values import Security
@@ -18,7 +20,28 @@ def imap_server(account: Account) -> Server:
         return _adjusted(provider.imap, account, _IMAP_PORTS)
     if account.host:
         return _adjusted(Server(account.host), account, _IMAP_PORTS)
-    raise UsageError(f"Add `host` to the account {account.name}.")
+    return _adjusted(_discovered(account.username), account, _IMAP_PORTS)
+
+
+@functools.cache
+def _discovered(address: str) -> Server:
+    """Nobody is there to look at the host, so the word of DNS alone is not enough."""
+    from hamkeep.config.discovery import Discovery  # Its HTTP and DNS libraries are large.
+
+    found = Discovery().find(address)
+    if found is None:
+        raise HamkeepError(
+            f"No IMAP server was found for {address}. Check the network, or add `host` to the "
+            "account."
+        )
+    if not found.authenticated:
+        # Not a UsageError: the domain's autoconfig site may only be down for now.
+        raise HamkeepError(
+            f"The server of {address} may be {found.server}, going by {found.source}. DNS can be "
+            f"forged, so no password was sent. If that is right, add `host: {found.server.host}` "
+            f"and `port: {found.server.port}` to the account."
+        )
+    return found.server
 
 
 def smtp_server(smtp: Smtp) -> Server:
@@ -41,7 +64,7 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     if ca_file is None:
         return ssl.create_default_context()
     try:
-        context = ssl.create_default_context(cafile=ca_file)
+        context = ssl.create_default_context(cafile=readable_copy(ca_file))
     except OSError as error:
         cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise UsageError(f"Cannot use the ca_file {ca_file}: {cause}.") from None

@@ -6,14 +6,14 @@ The loader hands every scalar over as text, so it is the key that decides what `
 
 import datetime
 import ipaddress
-import os
 import re
 import zoneinfo
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from hamkeep.config.paths import resolve
 
 MAX_NAME_LENGTH = 64
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -71,21 +71,16 @@ def _sender(text: str) -> str:
     return sender
 
 
-def _safe_url(text: str) -> str:
-    url = urlsplit(text)
-    if url.hostname and (
-        url.scheme == "https" or (url.scheme == "http" and is_loopback(url.hostname))
-    ):
-        return text
-    raise ValueError("must begin with https://")
+def _https_url(text: str) -> str:
+    if not re.fullmatch(r"https://[^\s/]\S*", text):
+        raise ValueError("must be an address that begins with https://")
+    return text
 
 
 def _location(path: Path, info: ValidationInfo) -> Path:
     if "\0" in str(path):
         raise ValueError("must be a path")
-    # Path.expanduser raises for an unknown user; this leaves such a name as it is.
-    expanded = Path(os.path.expanduser(path))  # noqa: PTH111
-    return Path(info.context["folder"], expanded) if info.context else expanded
+    return resolve(path, info.context["file"]) if info.context else path
 
 
 def _weekday(value: object) -> object:
@@ -128,7 +123,7 @@ Port = Annotated[int, Field(ge=1, le=65535)]
 Security = Annotated[Literal["tls", "starttls", "none"], LowerCase]
 Address = Annotated[Line, AfterValidator(_address)]
 Sender = Annotated[Line, AfterValidator(_sender)]
-SafeUrl = Annotated[Line, AfterValidator(_safe_url)]
+HttpsUrl = Annotated[Line, AfterValidator(_https_url)]
 Location = Annotated[Path, AfterValidator(_location)]
 Weekday = Annotated[
     Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"], BeforeValidator(_weekday)

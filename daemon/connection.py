@@ -5,6 +5,7 @@ import logging
 import re
 import socket
 import ssl
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.providers import USUAL_ADVICE, Server, provider_for
 from hamkeep.config.schema import Account
-from hamkeep.config.secrets import Credentials, credentials_for
+from hamkeep.config.secrets import Secret, secret_for
 from hamkeep.config.servers import imap_server, network_fault, tls_context
 from hamkeep.config.text import printable
 
@@ -44,19 +45,35 @@ class ServerUnavailable(HamkeepError):
     """Trying again later may succeed."""
 
 
+class UntrustedServer(ServerUnavailable):
+    """Its certificate is not trusted, which a hotel's network can cause as well."""
+
+
 def connect(account: Account, state_folder: Path) -> IMAPClient:
     """A client that is logged in. The secret is read anew each time, so a mended one is used."""
-    try:
+    with _before_login():
         server = imap_server(account)
         context = tls_context(account.ca_file)
-        credentials = credentials_for(account, state_folder)
+        secret = secret_for(account, state_folder)
+    try:
+        return log_in(open_connection(server, context), server, secret)
+    except LoginRejected:
+        if not secret.is_token:
+            raise
+    # An access token can be withdrawn before its time while the sign-in still holds.
+    with _before_login():
+        secret = secret_for(account, state_folder, rejected=secret.value)
+    return log_in(open_connection(server, context), server, secret)
+
+
+@contextlib.contextmanager
+def _before_login() -> Iterator[None]:
+    try:
+        yield
     except UsageError as error:
         raise LoginMisconfigured(str(error)) from None
     except HamkeepError as error:
         raise ServerUnavailable(str(error)) from None
-    client = open_connection(server, context)
-    log_in(client, server, credentials)
-    return client
 
 
 def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
@@ -70,12 +87,14 @@ def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
                 ssl_context=context,
                 timeout=TIMEOUT,
             )
-            on_failure.callback(_hang_up, client)
+            on_failure.callback(hang_up, client)
             # imapclient sends some commands in pieces, each of which would wait 40 ms for an ACK.
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             if server.security == "starttls":
                 _start_tls(client, server, context)
             on_failure.pop_all()
+    except ssl.SSLCertVerificationError as error:
+        raise UntrustedServer(network_fault(error, server)) from None
     except OSError as error:
         raise ServerUnavailable(network_fault(error, server)) from None
     except (IMAPClientError, UnicodeError) as error:
@@ -87,21 +106,22 @@ def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
     return client
 
 
-def log_in(client: IMAPClient, server: Server, credentials: Credentials) -> None:
+def log_in(client: IMAPClient, server: Server, secret: Secret) -> IMAPClient:
     """Closes the connection if it fails."""
     with contextlib.ExitStack() as on_failure:
-        on_failure.callback(_hang_up, client)
+        on_failure.callback(hang_up, client)
         try:
-            _authenticate(client, server, credentials)
+            _authenticate(client, server, secret)
             _introduce(client)
         except OSError as error:
             raise ServerUnavailable(network_fault(error, server)) from None
         except IMAPClientError as error:
-            raise _refusal(error, server, credentials) from None
+            raise _refusal(error, server, secret) from None
         on_failure.pop_all()
+    return client
 
 
-def _hang_up(client: IMAPClient) -> None:
+def hang_up(client: IMAPClient) -> None:
     with contextlib.suppress(OSError):
         client.shutdown()
 
@@ -115,18 +135,18 @@ def _start_tls(client: IMAPClient, server: Server, context: ssl.SSLContext) -> N
     client.starttls(context)
 
 
-def _authenticate(client: IMAPClient, server: Server, credentials: Credentials) -> None:
-    username, secret = credentials.username, credentials.secret
+def _authenticate(client: IMAPClient, server: Server, secret: Secret) -> None:
+    username, password = secret.username, secret.value
     # imaplib's LOGIN sends only ASCII, and does not quote the username.
-    fits_login = _ATOM.fullmatch(username) and secret.isascii()
-    if credentials.is_token:
+    fits_login = _ATOM.fullmatch(username) and password.isascii()
+    if secret.is_token:
         # A refusal comes as a second challenge, which must get an empty answer.
-        answers = iter([credentials.xoauth2()])
+        answers = iter([secret.xoauth2()])
         client.sasl_login("XOAUTH2", lambda _challenge: next(answers, b""))
     elif fits_login and not client.has_capability("LOGINDISABLED"):
-        client.login(username, secret)
+        client.login(username, password)
     elif client.has_capability("AUTH=PLAIN"):
-        client.plain_login(username, secret)
+        client.plain_login(username, password)
     elif fits_login:
         raise LoginRejected(
             f"{server} takes no password on this connection. Use `security: tls` or `starttls`, "
@@ -150,19 +170,17 @@ def _introduce(client: IMAPClient) -> None:
             return
 
 
-def _refusal(error: IMAPClientError, server: Server, credentials: Credentials) -> HamkeepError:
+def _refusal(error: IMAPClientError, server: Server, secret: Secret) -> HamkeepError:
     # imapclient reports a connection lost during the login as a LoginError too.
     refused = isinstance(error, LoginError) and not isinstance(
         error.__context__, IMAPClientAbortError
     )
-    reply = credentials.redact(re.sub(r"""^b(['"])(.*)\1$""", r"\2", str(error)))
+    reply = secret.redact(re.sub(r"""^b(['"])(.*)\1$""", r"\2", str(error)))
     if not refused or _PASSING_TROUBLE.search(reply):
         return ServerUnavailable(f"{server} cannot take a login now ({reply}). Try again later.")
-    if credentials.is_token:
+    if secret.is_token:
         advice = "Run `hamkeep login`, and sign in as that user."
     else:
-        provider = provider_for(credentials.username, server.host)
+        provider = provider_for(secret.username, server.host)
         advice = provider.advice if provider else USUAL_ADVICE
-    return LoginRejected(
-        f"{server} rejected the login of {credentials.username} ({reply}). {advice}"
-    )
+    return LoginRejected(f"{server} rejected the login of {secret.username} ({reply}). {advice}")

@@ -11,7 +11,7 @@ from pathlib import Path
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.providers import Server
 from hamkeep.config.schema import Account, Report, Smtp
-from hamkeep.config.secrets import Credentials, credentials_for, read_password
+from hamkeep.config.secrets import Secret, read_password, secret_for
 from hamkeep.config.servers import network_fault, smtp_server, tls_context
 from hamkeep.config.text import printable
 
@@ -34,7 +34,7 @@ def session(smtp: Smtp, account: Account, state_folder: Path) -> Iterator[smtpli
     try:
         with contextlib.closing(_open(server, smtp.ca_file or account.ca_file)) as client:
             if client.has_extn("auth"):
-                _authenticate(client, server, _credentials(smtp, account, state_folder))
+                _authenticate(client, server, _secret(smtp, account, state_folder))
             yield client
             # The message is accepted by now, so a failure here must not have it sent again.
             with contextlib.suppress(OSError):
@@ -65,27 +65,27 @@ def _open(server: Server, ca_file: Path | None) -> smtplib.SMTP:
     return client
 
 
-def _credentials(smtp: Smtp, account: Account, state_folder: Path) -> Credentials:
+def _secret(smtp: Smtp, account: Account, state_folder: Path) -> Secret:
     if smtp.username:
-        return Credentials(smtp.username, read_password(smtp))
-    return credentials_for(account, state_folder)
+        return Secret(smtp.username, read_password(smtp))
+    return secret_for(account, state_folder)
 
 
-def _authenticate(client: smtplib.SMTP, server: Server, credentials: Credentials) -> None:
+def _authenticate(client: smtplib.SMTP, server: Server, secret: Secret) -> None:
     """smtplib's own login sends only ASCII, and repeats a bad password with each mechanism."""
-    if credentials.is_token:
-        mechanism, answers = "XOAUTH2", [credentials.xoauth2(), b""]
+    if secret.is_token:
+        mechanism, answers = "XOAUTH2", [secret.xoauth2(), b""]
     elif "PLAIN" in client.esmtp_features["auth"].upper().split():
-        mechanism, answers = "PLAIN", [credentials.plain()]
+        mechanism, answers = "PLAIN", [secret.plain()]
     else:
-        mechanism, answers = "LOGIN", [credentials.username.encode(), credentials.secret.encode()]
+        mechanism, answers = "LOGIN", [secret.username.encode(), secret.value.encode()]
     code, reply = client.docmd("AUTH", mechanism)
     while code == _CONTINUE and answers:
         code, reply = client.docmd(b64encode(answers.pop(0)).decode())
     if code != _AUTHENTICATED:
-        said = credentials.redact(reply.decode(errors="replace"))
+        said = secret.redact(reply.decode(errors="replace"))
         raise HamkeepError(
-            f"{server} rejected the login of {credentials.username} ({code} {said}). {_OR_USE_IMAP}"
+            f"{server} rejected the login of {secret.username} ({code} {said}). {_OR_USE_IMAP}"
         )
 
 
