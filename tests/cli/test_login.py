@@ -1,0 +1,180 @@
+"""OAuth from end to end: a made-up provider, and Dovecot and aiosmtpd with XOAUTH2."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from email.message import EmailMessage
+
+import pytest
+import requests
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.loading import load_config
+from hamkeep.config.oauth import flows
+from hamkeep.config.oauth.endpoints import endpoints_for
+from hamkeep.config.oauth.tokens import access_token, save_tokens
+from hamkeep.config.schema import Account, Report, Smtp
+from hamkeep.daemon.connection import LoginRejected, ServerUnavailable, connect
+from hamkeep.daemon.smtp import send
+from tests.config.web import TokenService, serve, server_context
+from tests.conftest import require_dovecot
+from tests.daemon.smtp_server import Postbox, smtp_server
+from tests.support.command import EXECUTABLE
+from tests.support.dovecot import Dovecot
+
+USERNAME = "me@example.org"
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    require_dovecot()
+    service, ca_file = TokenService(USERNAME), tmp_path_factory.mktemp("oauth") / "ca.pem"
+    with (
+        serve(service, server_context(ca_file)) as url,
+        serve(service) as plain_url,
+        Dovecot(security="tls") as dovecot,
+    ):
+        checking = (
+            f"introspection_mode = post\nintrospection_url = {plain_url}/check\n"
+            "username_attribute = email\nactive_attribute = active\nactive_value = true\n"
+        )
+        dovecot.settings = (
+            "auth_mechanisms = xoauth2\npassdb {\n driver = oauth2\n mechanisms = xoauth2\n"
+            f" args = {dovecot.write('oauth2.conf', checking)}\n}}"
+        )
+        dovecot.restart()
+        yield service, url, ca_file, dovecot.new_user(folders=(), username=USERNAME)
+
+
+@pytest.fixture
+def service(world):
+    world[0].__init__(USERNAME)
+    return world[0]
+
+
+@pytest.fixture
+def configure(world, service, hamkeep, monkeypatch):
+    _, url, ca_file, user = world
+    for name, value in {"REQUESTS_CA_BUNDLE": str(ca_file), "no_proxy": "*"}.items():
+        monkeypatch.setenv(name, value)
+        hamkeep.env[name] = value
+
+    def configure(flow):
+        start = {"device_url": f"{url}/device", "authorization_url": f"{url}/authorize"}[flow]
+        oauth = {**service.CLIENT, "token_url": f"{url}/token", flow: start}
+        config = load_config(hamkeep.configure(user.account(password=None, oauth=oauth)))
+        return config.accounts[0], config.state_folder(config.accounts[0])
+
+    return configure
+
+
+@pytest.fixture
+def signed_in(configure):
+    def signed_in():
+        account, folder = configure("device_url")
+        save_tokens(flows.DeviceFlow(endpoints_for(account)).finish(), folder)
+        return account, folder
+
+    return signed_in
+
+
+def test_device_flow_signs_in_and_keeps_tokens_private(configure, service, hamkeep):
+    _, folder = configure("device_url")
+    service.errors = ["authorization_pending"] * 2
+    result = hamkeep.run("login")
+    assert "WXYZ-1234" in result.stderr
+    assert "the mail server accepts it" in result.stdout
+    assert service.access_token not in result.stdout + result.stderr
+    assert {path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()]} == {0}
+
+
+@pytest.mark.parametrize("browser", ["here", "elsewhere"])
+def test_browser_flow_signs_in(configure, hamkeep, browser):
+    configure("authorization_url")
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = [EXECUTABLE, "login", "--no-browser"]
+    with subprocess.Popen(command, env=hamkeep.env, text=True, **pipes) as process:
+        try:
+            url = next(line.strip() for line in process.stderr if line.startswith("https://"))
+            back = requests.get(url, allow_redirects=False).headers["Location"]
+            requests.get(back.partition("?")[0] + "?code=forged&state=forged")
+            if browser == "here":
+                requests.get(back)
+            output, _ = process.communicate(f"{back}\n" * (browser == "elsewhere"), timeout=60)
+        finally:
+            process.kill()
+    assert "the mail server accepts it" in output
+
+
+def test_device_flow_slows_down_when_told_and_stops_when_declined(configure, service, monkeypatch):
+    account, _ = configure("device_url")
+    service.errors, waits = ["slow_down", "access_denied"], []
+    monkeypatch.setattr(flows.time, "sleep", waits.append)
+    with pytest.raises(HamkeepError, match="access_denied"):
+        flows.DeviceFlow(endpoints_for(account)).finish()
+    assert waits == [0, 5]
+
+
+@pytest.mark.parametrize("rotates", [True, False])
+def test_token_is_renewed_again_and_again(signed_in, service, rotates):
+    service.lifetime, service.rotates = 10, rotates
+    account, folder = signed_in()
+    for _ in range(2):
+        connect(account, folder).logout()
+    assert service.issued == 3
+
+
+def test_renewals_at_the_same_time_share_one_token(signed_in, service):
+    service.lifetime = 10
+    account, folder = signed_in()
+    service.lifetime = 3600
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(access_token, [account] * 4, [folder] * 4)) == {"access-2"}
+
+
+def test_withdrawn_access_token_is_replaced(signed_in, service):
+    account, folder = signed_in()
+    service.access_token = None
+    connect(account, folder).logout()
+    assert service.issued == 2
+
+
+def test_outage_is_told_from_a_sign_in_that_has_ended(signed_in, service):
+    service.lifetime = 10
+    account, folder = signed_in()
+    service.errors, service.refresh_token = ["temporarily_unavailable"], None
+    with pytest.raises(ServerUnavailable, match="Try again later"):
+        connect(account, folder)
+    with pytest.raises(LoginRejected, match=r"invalid_grant.*hamkeep login"):
+        connect(account, folder)
+
+
+def test_missing_or_damaged_tokens_ask_for_a_sign_in(configure):
+    account, folder = configure("device_url")
+    with pytest.raises(LoginRejected, match=r"not signed in.*hamkeep login"):
+        connect(account, folder)
+    folder.mkdir(parents=True)
+    (folder / "oauth.json").write_text("{")
+    with pytest.raises(LoginRejected, match=r"damaged.*hamkeep login"):
+        connect(account, folder)
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+def test_smtp_takes_the_token(signed_in, service, tmp_path):
+    account, folder = signed_in()
+    postbox, message = Postbox(USERNAME, service.access_token), EmailMessage()
+    message["From"] = message["To"] = USERNAME
+    with smtp_server(postbox, tmp_path / "smtp-ca") as settings:
+        send(message, Report(smtp=Smtp(**settings)), account, folder)
+        postbox.secret = "another"
+        with pytest.raises(HamkeepError, match="rejected the login"):
+            send(message, Report(smtp=Smtp(**settings)), account, folder)
+    assert len(postbox.received) == 1
+
+
+def test_provider_decides_the_flow():
+    google = endpoints_for(Account(username="me@gmail.com", oauth={"client_id": "x"}))
+    microsoft = endpoints_for(
+        Account(username=USERNAME, host="outlook.office365.com", oauth={"client_id": "x"})
+    )
+    assert google.authorization_url and not google.device_url
+    assert microsoft.device_url.endswith("/common/oauth2/v2.0/devicecode")
