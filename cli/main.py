@@ -9,8 +9,22 @@ import sys
 
 import typer
 
-from hamkeep.cli import evaluate, forget, pause, preview, run, score, status, train, undo
+from hamkeep.cli import (
+    evaluate,
+    forget,
+    login,
+    pause,
+    preview,
+    run,
+    score,
+    service,
+    status,
+    train,
+    undo,
+)
 from hamkeep.cli.demo.command import demo
+from hamkeep.cli.doctor.command import doctor
+from hamkeep.cli.init.command import init
 from hamkeep.config.errors import HamkeepError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +36,10 @@ def hamkeep() -> None:
 
 
 app.command()(demo)
+app.command()(init)
+app.command()(login.login)
+app.command()(doctor)
+app.add_typer(service.commands, name="service")
 app.command()(run.run)
 app.command()(status.status)
 app.command()(undo.undo)

@@ -1,0 +1,1 @@
+"""`hamkeep doctor`: checking all that the daemon needs."""

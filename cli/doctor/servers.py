@@ -1,0 +1,131 @@
+"""Checks of an account's servers. Each step is tried only if the one before has worked."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
+
+from hamkeep.cli.doctor.findings import Finding
+from hamkeep.cli.folder_view import describe_layout
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.schema import Account, Config
+from hamkeep.config.servers import imap_server, tls_context
+from hamkeep.config.text import printable
+from hamkeep.daemon import smtp
+from hamkeep.daemon.connection import UntrustedServer, connect, hang_up, open_connection
+from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
+from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.records import INBOX
+
+# The rights of RFC 4314.
+_RIGHTS = {"i": "add mail to", "t": "delete mail from", "e": "expunge"}
+
+
+def check_account(config: Config, account: Account) -> Iterator[Finding]:
+    topic = "connection"
+    try:
+        yield from _check_connection(account)
+        topic = "login"
+        with connect(account, config.state_folder(account)) as client:
+            yield Finding("ok", topic, f"as {account.username}")
+            topic = "capabilities"
+            mailbox = Mailbox(client)
+            yield from _check_capabilities(mailbox)
+            topic = "folders"
+            layout = _layout(mailbox, account)
+            yield Finding("ok", topic, "\n".join(describe_layout(layout)))
+            topic = "moving"
+            if not account.honeypot:
+                yield _check_moving(client, mailbox, layout)
+                topic = "report"
+                yield _check_report(config, account, client)
+    except UntrustedServer as error:
+        yield Finding("FAIL", "TLS", str(error))
+    except HamkeepError as error:
+        yield Finding("FAIL", topic, str(error))
+    except (OSError, IMAPClientError) as error:
+        yield Finding("FAIL", topic, f"The connection broke ({printable(str(error))}). Try again.")
+
+
+def _check_connection(account: Account) -> Iterator[Finding]:
+    server = imap_server(account)
+    client = open_connection(server, tls_context(account.ca_file))
+    if server.security == "none":
+        encryption = "none, which is safe on loopback"
+    else:
+        encryption = f"{client.socket().version()}, certificate verified"
+    hang_up(client)
+    yield Finding("ok", "connection", str(server))
+    yield Finding("ok", "TLS", encryption)
+
+
+def _check_capabilities(mailbox: Mailbox) -> Iterator[Finding]:
+    has = {"IDLE": mailbox.can_idle, "MOVE": mailbox.can_move, "UIDPLUS": mailbox.can_expunge_one}
+    if present := [name for name, is_there in has.items() if is_there]:
+        yield Finding("ok", "capabilities", ", ".join(present))
+    if not mailbox.can_idle:
+        text = "No IDLE: the inbox is polled, so spam stays a few seconds longer."
+        yield Finding("note", "capabilities", text)
+    if not (mailbox.can_move or mailbox.can_expunge_one):
+        text = (
+            "Neither MOVE nor UIDPLUS: spam is copied to Junk and marked as deleted. "
+            "Have your mail client hide or expunge such messages."
+        )
+        yield Finding("note", "capabilities", text)
+
+
+def _layout(mailbox: Mailbox, account: Account) -> Layout:
+    listed, unsure = mailbox.folders(), account.folders.unsure
+    if unsure and not find_folder(unsure, listed):
+        listed.append(Listed(unsure))  # The daemon will create it.
+    return plan_layout(listed, account)
+
+
+def _check_moving(client: IMAPClient, mailbox: Mailbox, layout: Layout) -> Finding:
+    needs = dict.fromkeys(layout.named("filtered"), "te") | {layout.junk: "i"}
+    remedy = "Ask the server's administrator for full rights to it."
+    for folder, rights in needs.items():
+        try:
+            mailbox.open(folder, writable=True)
+        except Refused as error:
+            return Finding("FAIL", "moving", f"{error}. {remedy}")
+        if lacking := _lacking_rights(client, folder, rights):
+            return Finding("FAIL", "moving", f"You may not {lacking} {printable(folder)}. {remedy}")
+    if _is_full(client, layout.junk):
+        return Finding("FAIL", "moving", "The mailbox is full. Empty the Trash, or delete mail.")
+    return Finding("ok", "moving", f"mail may be moved to {printable(layout.junk)}")
+
+
+def _lacking_rights(client: IMAPClient, folder: str, needed: str) -> str:
+    if not client.has_capability("ACL"):
+        return ""
+    # imapclient has no call for MYRIGHTS.
+    status, lines = client._imap.myrights(client._normalise_folder(folder))
+    if status != "OK" or not isinstance(lines[-1], bytes):
+        return ""
+    held = lines[-1].rpartition(b" ")[2].decode(errors="replace")
+    if not {"t", "e"} & set(held):
+        held = held.replace("d", "te")  # As RFC 2086 had it.
+    return " or ".join(_RIGHTS[right] for right in needed if right not in held)
+
+
+def _is_full(client: IMAPClient, folder: str) -> bool:
+    if client.has_capability("QUOTA"):
+        with suppress(IMAPClientError):
+            return any(0 < quota.limit <= quota.usage for quota in client.get_quota_root(folder)[1])
+    return False
+
+
+def _check_report(config: Config, account: Account, client: IMAPClient) -> Finding:
+    report = config.report
+    if not report.enabled:
+        return Finding("ok", "report", "switched off")
+    if report.smtp is None:
+        if _lacking_rights(client, INBOX, "i"):
+            return Finding("FAIL", "report", "You may not add mail to INBOX. Set `report.smtp`.")
+        return Finding("ok", "report", "will be put in the inbox over IMAP")
+    if not (report.to or account.own_addresses):
+        return Finding("FAIL", "report", "The username is no address. Set `report.to`.")
+    with smtp.session(report.smtp, account, config.state_folder(account)):
+        return Finding("ok", "report", f"{report.smtp.host} is ready to take it; none was sent")

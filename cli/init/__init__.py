@@ -1,0 +1,1 @@
+"""`hamkeep init`: from an address to a config that has been tried."""

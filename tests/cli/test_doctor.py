@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from tests.daemon.smtp_server import Postbox, smtp_server
+
+
+def failures(hamkeep, status=1):
+    return dict(re.findall(r"FAIL +(\S+) +(.*)", hamkeep.run("doctor", status=status).stdout))
+
+
+def test_sound_setup_passes_and_is_left_as_it_was(hamkeep, user):
+    hamkeep.configure(user.account(folders={"unsure": "Unsure"}))
+    before = user.snapshot()
+    topics = re.findall(r"^  \w+ +(\w+)", hamkeep.run("doctor").stdout, re.MULTILINE)
+    assert " ".join(topics) == (
+        "config permissions service connection TLS login capabilities folders moving report model"
+    )
+    assert user.snapshot() == before
+    assert not hamkeep.state_dir.exists()
+
+
+def test_broken_config_is_reported(hamkeep):
+    hamkeep.configure(keep_dais=1)
+    assert "did you mean `keep_days`" in hamkeep.run("doctor", status=2).stdout
+
+
+def test_each_account_gets_its_own_fault_and_remedy(hamkeep, start_dovecot):
+    user = start_dovecot(security="tls").new_user()
+    hamkeep.configure(
+        user.account(name="a", password="wrong"),
+        user.account(name="b", ca_file=None),
+        user.account(name="c", folders={"junk": "Jnuk"}),
+        user.account(name="d", password=None, password_file="missing"),
+    )
+    hamkeep.config_file.with_name("a.password").chmod(0o644)
+    output = hamkeep.run("doctor", status=1).stdout
+    for expected in [
+        "permissions .*chmod",
+        "login .*app password",
+        "TLS .*ca_file",
+        "folders .*Did you mean 'Junk'",
+        "login .*Cannot read the password file",
+    ]:
+        assert re.search(f"FAIL +{expected}", output)
+    assert "5 checks failed" in output
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("INBOX owner lrwsi", "may not delete mail from or expunge INBOX"),
+        ("Junk owner lrwste", "may not add mail to Junk"),
+        ("INBOX owner lr", "read-only"),
+    ],
+)
+def test_missing_right_to_move_is_found(hamkeep, start_dovecot, rule, expected):
+    server = start_dovecot()
+    user = server.new_user(folders=["Junk"])
+    server.settings = (
+        "mail_plugins = acl\nprotocol imap {\n mail_plugins = acl imap_acl\n}\n"
+        f"plugin {{\n acl = vfile:{server.write('acl', rule + chr(10))}\n}}"
+    )
+    server.restart()
+    hamkeep.configure(user)
+    assert expected in failures(hamkeep)["moving"]
+
+
+def test_full_mailbox_and_damaged_model_are_found(hamkeep, start_dovecot, mail):
+    user = start_dovecot(quota="messages=1").new_user()
+    user.deliver(mail.ham())
+    hamkeep.configure(user.account(name="home"))
+    hamkeep.run("run", "--once")
+    (hamkeep.state_dir / "home/model.npz").write_text("not a model")
+    found = failures(hamkeep)
+    assert "mailbox is full" in found["moving"]
+    assert "hamkeep train" in found["model"]
+
+
+def test_smtp_login_is_tried_without_sending(hamkeep, dovecot_user, tmp_path):
+    postbox = Postbox(dovecot_user.username, "another")
+    with smtp_server(postbox, tmp_path / "ca") as settings:
+        hamkeep.configure(dovecot_user, report={"smtp": settings})
+        assert "rejected the login" in failures(hamkeep)["report"]
+    assert postbox.received == []
