@@ -31,7 +31,7 @@ def read_families(every: Trial, without: list[Trial]) -> str:
     sentences = [
         f"Every fold does worse without: {listed(needed)}."
         if needed
-        else "No one family is missed in every fold: the others can stand in for it."
+        else "No single family is missed in every fold when it is switched off."
     ]
     if harmful:
         sentences.append(

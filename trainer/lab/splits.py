@@ -38,12 +38,19 @@ def has_at_least(letters: Sequence[Letter], least_ham: int, least_spam: int) -> 
 def require_enough(mailbox: Mailbox) -> None:
     if not has_at_least(mailbox.letters, LEAST_HAM, LEAST_SPAM):
         ham, spam = count_scored(mailbox.letters)
-        remedy = "Raise --limit." if mailbox.at_limit else "Come back with more mail."
         raise HamkeepError(
             f"Evaluating needs at least {LEAST_HAM} good messages and {LEAST_SPAM} spams, but has "
             f"{ham:,} and {spam:,}. Filtering needs only {MIN_HAM} and {MIN_SPAM}; the rest is "
-            f"held back to try the filter on. {remedy}"
+            f"held back to try the filter on. {_remedy(mailbox)}"
         )
+
+
+def _remedy(mailbox: Mailbox) -> str:
+    if mailbox.at_limit:
+        return "Raise --limit."
+    if mailbox.order == "arrival":
+        return "An account's mail is collected by `hamkeep run`."
+    return "Add more mail."
 
 
 def set_test_aside(mailbox: Mailbox) -> tuple[Split, TestChoice]:
