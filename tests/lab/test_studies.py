@@ -133,10 +133,15 @@ def test_a_change_is_advised_only_if_every_fold_agrees():
 
 @pytest.mark.parametrize(
     ("moved", "kept", "outcome"),
-    [(0, 100, "to be sure whether"), (0, 5000, "moved holds."), (3, 100, "moved does not hold")],
+    [
+        (0, 100, "to be sure whether"),
+        (1, 149, "to be sure whether"),
+        (0, 5000, "moved holds."),
+        (3, 100, "moved does not hold"),
+    ],
 )
 def test_a_target_is_said_to_hold_only_on_enough_mail(moved, kept, outcome):
-    reading = read_counts(Confusion(0, moved, 0, kept), DEFAULTS)
+    reading = read_counts(Confusion(900, moved, 0, kept), DEFAULTS)
     assert outcome in reading
     assert ("to be sure" in reading) == (outcome == "to be sure whether")
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from scipy.stats import binomtest
+
 from hamkeep.config.schema import Config
 from hamkeep.trainer.figures import Confusion, Interval
 from hamkeep.trainer.lab.runs import Judgement
@@ -61,17 +63,22 @@ def read_counts(counts: Confusion, config: Config) -> str:
         f"It moved {counts.false_positives:,} of {counts.ham:,} good messages and caught "
         f"{counts.true_positives:,} of {counts.spam:,} spams."
     ]
-    if loss := counts.ham_loss_interval:
+    if counts.ham:
         most = config.max_ham_loss
+        low, high = _exact_interval(counts.false_positives, counts.ham)
         target = f"limit of {plain_percent(most)} of good mail moved"
-        sentences.append(_outcome(target, holds=loss.high <= most, fails=loss.low > most))
-    if precision := counts.precision_interval:
+        sentences.append(_outcome(target, holds=high <= most, fails=low > most))
+    if counts.called_spam:
         least = config.target_precision
+        low, high = _exact_interval(counts.true_positives, counts.called_spam)
         target = f"target of {plain_percent(least)} precision"
-        sentences.append(
-            _outcome(target, holds=precision.low >= least, fails=precision.high < least)
-        )
+        sentences.append(_outcome(target, holds=low >= least, fails=high < least))
     return " ".join(sentences)
+
+
+def _exact_interval(part: int, whole: int) -> Interval:
+    """Wilson's would condemn a limit of 1 in 1,000 on one loss in 150, which is 1 run in 7."""
+    return Interval(*binomtest(part, whole).proportion_ci())
 
 
 def _outcome(target: str, *, holds: bool, fails: bool) -> str:
