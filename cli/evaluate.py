@@ -70,15 +70,15 @@ def evaluate(
         settings = config_or_defaults(config)
         mailbox = _read_files(labelled_files(index, ham, spam), index is not None, limit)
 
-    from hamkeep.config.files import write_private
+    from hamkeep.config.files import write_file
     from hamkeep.trainer.lab import evaluation, output
 
     result = evaluation.evaluate(
         mailbox, settings, _track, start=start, block=block, with_test_set=test_set
     )
     print(output.as_summary(result), end="")
-    write_private(json_file, output.as_json(result))
-    write_private(page_file, output.as_page(result))
+    write_file(json_file, output.as_json(result))
+    write_file(page_file, output.as_page(result))
     print(f"Charts and the worst mistakes: {page_file}\nEvery figure and score: {json_file}")
 
 

@@ -38,7 +38,7 @@ class Method:
     target_precision: float
     max_ham_loss: float
     model_kind: str
-    without_families: list[str]
+    without_families: Sequence[str]
     beta: float
     folds: int
     walk: Walk
@@ -100,7 +100,7 @@ def evaluate(
     tested = judge(track([test], "Scoring the test set"), config) if test else None
 
     bench = Bench([Fold.of(split) for split in track(splits, "Preparing the folds")], config)
-    without = list(config.model.without_families)
+    without = config.model.without_families
     targets = config.target_precision, config.max_ham_loss
     return Evaluation(
         mail=_describe(mailbox),
