@@ -15,6 +15,7 @@ from hamkeep.cli import (
     login,
     pause,
     preview,
+    report,
     run,
     score,
     service,
@@ -42,6 +43,7 @@ app.command()(doctor)
 app.add_typer(service.commands, name="service")
 app.command()(run.run)
 app.command()(status.status)
+app.command()(report.report)
 app.command()(undo.undo)
 app.command()(preview.preview)
 app.command()(pause.pause)

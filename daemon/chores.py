@@ -16,6 +16,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.report.schedule import report_is_due
 from hamkeep.daemon.training_plan import training_is_due
 
 _NICENESS = 10
@@ -46,7 +47,8 @@ class Chore:
 
 
 TRAINING = Chore("training", training_is_due, "hamkeep.daemon.retraining:retrain")
-CHORES = (TRAINING,)
+REPORT = Chore("report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due")
+CHORES = (TRAINING, REPORT)
 
 
 class Child:

@@ -1,0 +1,61 @@
+"""`hamkeep report`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hamkeep.cli.options import AccountName, AsJson, ConfigFile
+from hamkeep.config.errors import HamkeepError, UsageError
+
+if TYPE_CHECKING:
+    from hamkeep.daemon.account import AccountState
+
+
+def report(
+    send: Annotated[
+        bool, typer.Option("--send", help="Mail it now. The weekly one still follows.")
+    ] = False,
+    as_html: Annotated[
+        bool, typer.Option("--html", help="Print one HTML page, with its charts inside.")
+    ] = False,
+    as_json: AsJson = False,
+    account: AccountName = None,
+    config_file: ConfigFile = None,
+) -> None:
+    """Show how the filter did in the last seven days, and what to check.
+
+    Examples: hamkeep report; hamkeep report --html > report.html
+    """
+    from hamkeep.cli.accounts import open_accounts
+    from hamkeep.daemon.report import contents, data, render
+
+    if send + as_html + as_json > 1:
+        raise UsageError("give only one of --send, --html and --json.")
+    with open_accounts(config_file, account) as opened:
+        states = [state for state in opened if not state.account.honeypot]
+        if not states:
+            raise UsageError("a honeypot account has no report: nothing is filtered there.")
+        if send:
+            _send(states)
+            return
+        reports = [contents.last_seven_days(state) for state in states]
+    if as_json:
+        print(data.as_json(reports))
+    elif as_html:
+        print(render.as_html(reports), end="")
+    else:
+        print("\n\n".join(map(render.as_text, reports)), end="")
+
+
+def _send(states: "list[AccountState]") -> None:
+    """One account's failure does not hold back the others' reports."""
+    from hamkeep.daemon.report.delivery import send_now
+
+    failures = []
+    for state in states:
+        try:
+            print(f"The report for {state.account.name} {send_now(state)}.")
+        except HamkeepError as error:
+            failures.append(f"{state.account.name}: {error}")
+    if failures:
+        raise HamkeepError("\n".join(failures))

@@ -1,0 +1,107 @@
+"""What has gone wrong, and what to do about it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hamkeep.daemon.records import MINUTE, Incident
+from hamkeep.daemon.report.contents import Report
+from hamkeep.daemon.report.phrases import defused, duration, percent
+from hamkeep.daemon.wording import count
+
+# Servers drop idle connections all the time, and hamkeep is back at once.
+_NOTICEABLE_OUTAGE = 5 * MINUTE
+_LONGEST_TEXT = 500
+_DOCTOR = "If it goes on, `hamkeep doctor` finds the cause."
+
+# The incidents without advice here carry their own.
+_WORDS = {
+    "brake": ("The brake stopped the moving", ""),
+    "vanishing": ("Moved mail may be out of your sight", ""),
+    "move_refused": ("The server refused a move", ""),
+    "model_rejected": (
+        "A new model was rejected",
+        "If that keeps happening, look for mail in the wrong folder with `hamkeep status`.",
+    ),
+    "training_failed": ("A training failed", "`hamkeep train` tries it now."),
+    "report_failed": ("A report could not be delivered at first", _DOCTOR),
+}
+
+
+class Problem(NamedTuple):
+    kind: str
+    title: str
+    text: str
+
+
+def problems_in(report: Report) -> list[Problem]:
+    by_kind: dict[str, list[Incident]] = {}
+    for incident in report.incidents:
+        by_kind.setdefault(incident.kind, []).append(incident)
+    outages, unreadable = by_kind.pop("disconnected", []), by_kind.pop("unreadable", [])
+    return [
+        *(problem_of(incidents[-1]) for incidents in by_kind.values()),
+        *_outages(outages, report),
+        *_unreadable(unreadable),
+        *_missed_targets(report),
+    ]
+
+
+def problem_of(incident: Incident) -> Problem:
+    title, advice = _WORDS.get(incident.kind, ("Something went wrong", _DOCTOR))
+    over = "" if incident.ended_at is None else " (now over)"
+    return Problem(incident.kind, title + over, f"{_sentence(incident)} {advice}".strip())
+
+
+def _outages(incidents: Sequence[Incident], report: Report) -> Iterator[Problem]:
+    lengths = {
+        incident: (incident.ended_at or report.made_at)
+        - max(incident.began_at, report.period.start)
+        for incident in incidents
+    }
+    noticeable = [length for length in lengths.values() if length >= _NOTICEABLE_OUTAGE]
+    if noticeable:
+        longest = max(lengths, key=lengths.__getitem__)
+        yield Problem(
+            "disconnected",
+            f"Disconnected for {duration(sum(noticeable))}",
+            f"{_sentence(longest)} Mail waits in the inbox until hamkeep is back. {_DOCTOR}",
+        )
+
+
+def _unreadable(incidents: Sequence[Incident]) -> Iterator[Problem]:
+    if incidents:
+        yield Problem(
+            "unreadable",
+            f"{count(len(incidents), 'message')} could not be read",
+            f"{_sentence(incidents[-1])} Such mail stays where it is, unfiltered. If your mail "
+            "client cannot open it either, ask your provider.",
+        )
+
+
+def _missed_targets(report: Report) -> Iterator[Problem]:
+    config, model, seen = report.config, report.status.model, report.period.confusion
+    imprecise = seen.precision is not None and seen.precision < config.target_precision
+    if imprecise or (seen.ham_loss or 0) > config.max_ham_loss:
+        yield Problem(
+            "target_missed",
+            "A target was missed",
+            f"Precision was {percent(seen.precision)} (target: "
+            f"{percent(config.target_precision)}), and good mail called spam "
+            f"{percent(seen.ham_loss)} (limit: {percent(config.max_ham_loss)}). Each rescue "
+            "teaches the filter. If it goes on, list the senders under `allow`, or lower "
+            "`max_ham_loss`.",
+        )
+    if model and not model.summary.targets_met:
+        yield Problem(
+            "target_out_of_reach",
+            "The model falls short of its targets",
+            "On mail held out of its training, it does not reach them yet; filtering goes on. "
+            "Drag any spam in your folders to Junk, and any good mail out of Junk.",
+        )
+
+
+def _sentence(incident: Incident) -> str:
+    """An incident can quote a server."""
+    text = defused(incident.text, _LONGEST_TEXT).rstrip(".")
+    begins_with_word = text.partition(" ")[0].isalpha() and not text.startswith("hamkeep")
+    return f"{text[0].upper() + text[1:] if begins_with_word else text}."

@@ -1,0 +1,124 @@
+"""What a report says, and that strangers' text stays text in it."""
+
+import json
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from hamkeep.daemon.records import DAY, HOUR, WEEK
+from hamkeep.daemon.report import mail
+from hamkeep.daemon.report.contents import last_seven_days
+from hamkeep.daemon.report.data import as_json
+from hamkeep.daemon.report.phrases import defused, percent
+from hamkeep.daemon.report.render import current_text
+from hamkeep.trainer.verdict import Standing, decide
+from tests.report.stored import MOVED, NOW, judged, open_state
+from tests.report.weeks import html_of, read, text_of
+
+
+@pytest.fixture
+def state(tmp_path):
+    with open_state(tmp_path) as opened:
+        yield opened
+
+
+def words(state):
+    return " ".join(current_text(state).split())
+
+
+def test_a_strangers_text_stays_text(state):
+    subject = '<a href="https://evil.example/x">\u202ewin</a>\r\nBcc: x@evil.example {{ 7*7 }}\x1b'
+    state.store.messages.add(judged(**MOVED, subject=subject, sender="<img src=x>@evil.example"))
+    raw = mail.report_mail(state, last_seven_days(state), mail.new_id()).as_bytes()
+    page = LexborHTMLParser(html_of(raw))
+    assert raw.isascii()
+    assert not any("evil" in value for value in read(raw).values())
+    assert not page.css("a, script, link, [href]")
+    (image,) = page.css("[src]")
+    (png,) = [part for part in read(raw).walk() if part.get_content_maintype() == "image"]
+    assert f"<{image.attributes['src'].removeprefix('cid:')}>" == png["Content-ID"]
+    assert png.get_content().startswith(b"\x89PNG")
+    for shown in (text_of(raw), page.body.text()):
+        assert '"https[:]//evil[.]example/x">win</a> Bcc: x@evil[.]example {{ 7*7 }}' in shown
+        assert "<img src=x>@evil[.]example" in shown
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("www.1x.example", "www[.]1x[.]example"),
+        ("see 192.0.2.7/a", "see 192[.]0[.]2[.]7/a"),
+        ("mailto:x tel:5550100", "mailto[:]x tel[:]5550100"),
+        ("spam\u3002example", "spam[\u3002]example"),
+        ("spam.\u200bexample", "spam[.]example"),
+        ("1.5.example", "1[.]5[.]example"),
+        ("Re: only $9.99 until 18:30. Hurry...", "Re: only $9.99 until 18:30. Hurry..."),
+    ],
+)
+def test_links_are_defused(text, shown):
+    assert defused(text) == shown
+
+
+@given(st.text(st.sampled_from("aZ1.:/@ -\u202e\u200b\n\x00é") | st.characters()))
+def test_no_text_keeps_a_domain_a_scheme_or_a_control(text):
+    shown = defused(text)
+    assert not re.search(r"\.[A-Za-z]|[A-Za-z]:/", shown)
+    assert not {unicodedata.category(character) for character in shown} & {"Cc", "Cf", "Zl", "Zp"}
+
+
+def test_rounding_never_hides_a_mistake():
+    shares = (None, 0, 1e-6, 0.001, 2 / 3, 0.99996, 1)
+    assert " ".join(map(percent, shares)) == "n/a 0% 0.01% 0.1% 66.7% 99.9% 100%"
+
+
+def test_no_cases_are_null(state):
+    (account,) = json.loads(as_json([last_seven_days(state)]))["accounts"]
+    assert [account[name] for name in ("precision", "recall", "f1")] == [None] * 3
+    assert "STILL LEARNING" in words(state)
+    assert "%" not in words(state).replace("95% Wilson", "")
+
+
+def test_the_lists_hold_what_is_still_worth_a_look(state):
+    blocked = decide(0, None, Standing(blocked=True)).reason
+    for subject, facts in {
+        "sure": MOVED,
+        "blocked": MOVED | {"score": -1, "reason": blocked},
+        "close": MOVED | {"score": 0.6},
+        "opened": MOVED | {"checked_at": NOW},
+        "purged": MOVED | {"deleted_at": NOW},
+        "old": MOVED | {"judged_at": NOW - 2 * WEEK, "moved_at": NOW - 2 * WEEK},
+        "unsure": {"verdict": "unsure", "score": 0.3},
+        "held": {"verdict": "spam", "score": 3},
+        "answered": {"verdict": "unsure", "correction": "kept"},
+        "doubted": {"origin": "history", "doubted": True},
+        "wronged": {"origin": "provider", "place": "junk", "doubted": True},
+        "good": {},
+    }.items():
+        state.store.messages.add(judged(subject=subject, **facts))
+    titles_and_subjects = re.findall(r'CHECK|ALSO|PROBABLE|(?<=")\w+(?=")', words(state))
+    assert " ".join(titles_and_subjects) == (
+        "CHECK close sure blocked ALSO wronged PROBABLE held unsure doubted"
+    )
+
+
+def test_problems_come_with_what_to_do(state):
+    incidents = state.store.incidents
+    incidents.note("disconnected", "a blip", NOW - 50, NOW - 45)
+    incidents.note("unreadable", "long ago", NOW - 2 * WEEK, NOW - 2 * WEEK)
+    assert "WENT WRONG" not in words(state)
+    incidents.note("disconnected", "hamkeep was not running", NOW - 9 * DAY, NOW - WEEK + 2 * HOUR)
+    incidents.note("disconnected", "timed out", NOW - 2 * HOUR, NOW - HOUR)
+    incidents.note("unreadable", "cannot read message 7", NOW, NOW)
+    incidents.begin("model_rejected", "kept the current model", NOW)
+    state.store.messages.add(judged(**MOVED, correction="rescued"))
+    for expected in (
+        "Disconnected for 3 hours. hamkeep was not running.",
+        "1 message could not be read. Cannot read message 7. Such mail stays",
+        "A new model was rejected. Kept the current model. If that keeps",
+        "A target was missed. Precision was 0% (target: 99%)",
+    ):
+        assert expected in words(state)
