@@ -14,6 +14,9 @@ _SHOWN_SUBTYPES = ("plain", "html", "enriched", "richtext")
 _TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
 _CHARSET = re.compile(r"charset\s{0,9}=[\s\"']{0,9}([\w.:-]{1,40})", re.ASCII)
 
+_QUOTED = "quoted-printable"
+_QUOTED_FIELD = re.compile(rb"(\ncontent-transfer-encoding:\s*+)quoted-printable", re.IGNORECASE)
+
 _SMALL_BODY_BYTES = 256 * 1024
 _MAX_LINES = 200_000
 _MAX_PIECES = 25 * MAX_PARTS
@@ -65,8 +68,9 @@ def read_parts(
         if not body or body.isspace():
             return [_describe(parse_email_tree(header, mode="lazy"))]
         if len(raw) < _SMALL_BODY_BYTES or _is_cheap_as_a_tree(raw):
-            parts: list[Part] = []
-            _collect(parts, parse_email_tree(raw, mode="lazy"), 0, in_alternative=False)
+            parts = _read_tree(raw)
+            if not raw.isascii():
+                _restore_unescaped_bytes(parts, raw)
             return parts
     except _UnsoundError as error:
         faults.add(error.args[0])
@@ -84,6 +88,21 @@ def _is_cheap_as_a_tree(raw: bytes) -> bool:
         and raw.count(b"\n--") <= _MAX_PIECES
         and not _MAY_ENCLOSE.search(raw.lower())
     )
+
+
+def _read_tree(raw: bytes) -> list[Part]:
+    parts: list[Part] = []
+    _collect(parts, parse_email_tree(raw, mode="lazy"), 0, in_alternative=False)
+    return parts
+
+
+def _restore_unescaped_bytes(parts: list[Part], raw: bytes) -> None:
+    """The parser drops 8-bit bytes from quoted-printable text, which may be all that it says."""
+    if any(part.encoding == _QUOTED for part in parts):
+        undecoded = _read_tree(_QUOTED_FIELD.sub(rb"\1binary", raw))
+        for part, written in zip(parts, undecoded, strict=False):
+            if part.is_shown_text and (part.encoding, written.encoding) == (_QUOTED, "binary"):
+                part.content = binascii.a2b_qp(written.content)
 
 
 def _collect(parts: list[Part], node: PyLazyMimePart, depth: int, in_alternative: bool) -> None:
@@ -172,10 +191,10 @@ def _read_piece(piece: bytes, faults: set[Fault], may_enclose: bool = True) -> l
 
 def _decode_leniently(encoding: str, body: bytes, faults: set[Fault]) -> bytes:
     """Mail programs show base64 that is cut short or has a list's footer after it."""
-    if encoding not in ("base64", "quoted-printable"):
-        return body
+    if encoding != "base64":
+        return binascii.a2b_qp(body) if encoding == _QUOTED else body
     try:
-        part = parse_email_tree(b"content-transfer-encoding: %b\n\n%b" % (encoding.encode(), body))
+        part = parse_email_tree(b"content-transfer-encoding: base64\n\n" + body)
     except DecodeError:
         faults.add(Fault.BROKEN_ENCODING)
         digits = b"".join(_BASE64_LINE.findall(body, 0, _MAX_BROKEN_BYTES))

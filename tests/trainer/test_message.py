@@ -149,6 +149,13 @@ def test_declared_charsets_are_decoded(charset, text):
     assert parse(raw).text == text
 
 
+def test_unescaped_letters_in_quoted_printable_are_kept():
+    assert (
+        mail("代开=\n发票 =C3=A9", "Content-Transfer-Encoding: Quoted-Printable").text
+        == "代开发票 é"
+    )
+
+
 BASE64 = b"Content-Transfer-Encoding: base64\n\n" + base64.b64encode(b"cheap watches here")
 MIXED = b"Content-Type: multipart/mixed; boundary=b\n\n"
 

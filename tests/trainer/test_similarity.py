@@ -62,6 +62,7 @@ def test_markup_and_hidden_padding_change_nothing():
         (f"Cheap pills\n\n{FOOTER}", f"Sounds good\n\n{FOOTER}"),
         (f"Cheap pills\n{FOOTER}", f"Agreed\n{FOOTER}"),
         (f"{SHORT}\n\n{FOOTER * 4}", f"Lunch is at noon on Friday in the hall.\n\n{FOOTER * 4}"),
+        (f"It works\n\n{FOOTER}", f"It is cheap today\n\n{FOOTER}"),
         (LIST_FOOTER, LIST_FOOTER),
         (
             f"{FOOTER}\nNew comment: buy cheap watches from our shop\n{FOOTER}",
