@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from hamkeep.cli.options import ConfigFile, Yes
+from hamkeep.config.errors import UsageError
 
 
 def forget(
-    account: Annotated[str, typer.Argument(help="The account's name in the config.")],
+    account: Annotated[str, typer.Argument(help="Its name, now or formerly, in the config.")],
     yes: Yes = False,
     config_file: ConfigFile = None,
 ) -> None:
@@ -19,13 +20,14 @@ def forget(
 
     Example: hamkeep forget home
     """
-    from hamkeep.config.loading import load_config, select_accounts
+    from hamkeep.config.loading import load_config
     from hamkeep.daemon import controls
 
-    config = load_config(config_file)
-    (chosen,) = select_accounts(config, account)
-    folder = config.state_folder(chosen)
+    folders = controls.stored_accounts(load_config(config_file))
+    folder = next((path for name, path in folders.items() if name.lower() == account.lower()), None)
+    if folder is None:
+        raise UsageError(f"there is no account {account!r}. There are: {', '.join(folders)}.")
     if not yes and sys.stdin.isatty():
         typer.confirm(f"Remove {folder}?", abort=True)
-    controls.forget(config, chosen)
+    controls.forget(folder)
     print(f"Removed {folder}.")

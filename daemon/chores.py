@@ -12,6 +12,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pydantic import SecretStr
+
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.text import printable
@@ -53,10 +55,10 @@ CHORES = (TRAINING, REPORT)
 
 class Child:
     def __init__(self, chore: Chore, config: Config, account: Account, now: float) -> None:
-        settings = config.model_dump(mode="json", exclude_unset=True)
-        settings["state_dir"] = str(config.state_dir)
+        settings = config.model_dump(exclude_unset=True)
+        settings["state_dir"] = config.state_dir
         order = {"chore": chore.name, "config": settings, "account": account.name, "now": now}
-        self._order = json.dumps(order)
+        self._order = json.dumps(order, default=_as_text)
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=pipe, text=True
@@ -71,6 +73,10 @@ class Child:
         if status > 0:
             raise HamkeepError(printable(errors.strip().rpartition("\n")[2], 500))
         return output.strip()
+
+
+def _as_text(value: object) -> str:
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
 def _main() -> None:

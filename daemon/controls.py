@@ -3,9 +3,10 @@
 import re
 import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
-from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import AccountState
+from hamkeep.config.schema import Config
+from hamkeep.daemon.account import DATABASE, AccountState
 from hamkeep.daemon.judge import verdicts_on
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import sole_daemon
@@ -88,10 +89,16 @@ def set_paused(state: AccountState, paused: bool) -> None:
             state.store.incidents.end("brake", state.clock())
 
 
-def forget(config: Config, account: Account) -> None:
-    """Remove all that is stored about the account. Its mailbox is not touched."""
-    with sole_daemon(config, account):
-        shutil.rmtree(config.state_folder(account))
+def stored_accounts(config: Config) -> dict[str, Path]:
+    """The state folders by name, those of accounts that have left the config included."""
+    found = {path.parent.name: path.parent for path in config.state_dir.glob(f"*/{DATABASE}")}
+    return found | {account.name: config.state_folder(account) for account in config.accounts}
+
+
+def forget(folder: Path) -> None:
+    if folder.exists():
+        with sole_daemon(folder):
+            shutil.rmtree(folder)
 
 
 def _current(state: AccountState, records: Sequence[Record]) -> list[Record]:

@@ -9,7 +9,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Config
-from hamkeep.daemon.account import AccountState, Clock, account_log, open_account
+from hamkeep.daemon.account import AccountState, Clock, account_log, make_folder, open_account
 from hamkeep.daemon.chores import CHORES, Child, Chore
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import Progress, no_progress, sole_daemon
@@ -61,7 +61,7 @@ class Crew:
     def __enter__(self) -> "Crew":
         with ExitStack() as locks:
             for account in self._config.accounts:
-                locks.enter_context(sole_daemon(self._config, account))
+                locks.enter_context(sole_daemon(make_folder(self._config, account)))
             self._locks = locks.pop_all()
         self._scheduler.start()
         intervals = {Depth.POLL: self._config.poll_seconds, Depth.THOROUGH: HOUR}

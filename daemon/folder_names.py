@@ -9,7 +9,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 WELL_KNOWN: dict[Role, tuple[str, ...]] = {
     "junk": _names(
-        """Junk, Spam, Junk Email, Junk E-mail, Junk Mail, Junk-E-Mail, Bulk, Bulk Mail,
+        """Junk, Spam, Junk Email, Junk E-mail, Junk Mail, Junk-E-Mail,
         Spamverdacht, Unerwünscht, Courrier indésirable, Indésirables, Pourriel,
         Correo no deseado, No deseado, Posta indesiderata, Indesiderata, Lixo eletrônico,
         Lixo Electrónico, Ongewenste e-mail, Ongewenst, Skräppost, Søppelpost, Uønsket post,
@@ -36,6 +36,9 @@ WELL_KNOWN: dict[Role, tuple[str, ...]] = {
     ),
     "all": _names("All Mail"),
 }
+
+# Junk at Yahoo and AOL, but elsewhere just as likely a folder for newsletters.
+JUNK_FOR_WANT_OF_ANOTHER = _names("Bulk, Bulk Mail")
 
 NEVER_READ = _names(
     """Drafts, Draft, Templates, Outbox, Notes, Calendar, Contacts, Journal, Tasks, Sync Issues,

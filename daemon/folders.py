@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account
 from hamkeep.config.text import printable
-from hamkeep.daemon.folder_names import NEVER_READ, WELL_KNOWN
+from hamkeep.daemon.folder_names import JUNK_FOR_WANT_OF_ANOTHER, NEVER_READ, WELL_KNOWN
 from hamkeep.daemon.records import INBOX, Role
 
 _ATTRIBUTES: dict[Role, str] = {
@@ -72,7 +72,7 @@ def plan_layout(
         "unsure": settings.unsure,
     }
     named = {role: _resolve(name, folders, role) for role, name in configured.items() if name}
-    junk = named.get("junk") or _find_junk(own, known_junk)
+    junk = named["junk"] = named.get("junk") or _find_junk(own, known_junk)
 
     special = {folder.name: role for folder in own if (role := _special_role(folder))}
     special |= {folder.name: "junk" for folder in own if folder.name in known_junk}
@@ -88,10 +88,10 @@ def plan_layout(
         for folder in folders:
             if ignored and (folder.name == ignored or folder.is_below(ignored)):
                 roles.pop(folder.name, None)
-    if roles.get(junk) != "junk" or junk.upper() == INBOX:
+    if roles.get(junk) != "junk" or junk.upper() == INBOX or junk == named.get("unsure"):
         raise MissingFolder(
             f"{printable(junk)} is the Junk folder, so it cannot also be the inbox, filtered, "
-            "ignored or a honeypot. Check `folders` in the config."
+            "ignored, a honeypot or the unsure folder. Check `folders` in the config."
         )
     roles = {name: role for name, role in roles.items() if name.upper() != INBOX}
     roles[INBOX] = "filtered"
@@ -123,7 +123,8 @@ def _resolve(name: str, folders: Sequence[Listed], key: str) -> str:
 
 def _find_junk(folders: Sequence[Listed], known_junk: Collection[str]) -> str:
     by_attribute = [folder.name for folder in folders if _ATTRIBUTES["junk"] in folder.attributes]
-    by_name = [f.name for name in WELL_KNOWN["junk"] for f in folders if f.bare_name == name]
+    usual_names = WELL_KNOWN["junk"] + JUNK_FOR_WANT_OF_ANOTHER
+    by_name = [f.name for name in usual_names for f in folders if f.bare_name == name]
     renamed = sorted((folder.name for folder in folders if folder.name in known_junk), key=len)
     if candidates := by_attribute + by_name + renamed:
         return candidates[0]

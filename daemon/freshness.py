@@ -1,8 +1,8 @@
-"""Which messages found in a filtered folder can be new mail. Pure."""
+"""Which messages found in a filtered folder or in Junk can have been delivered there. Pure."""
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import DAY, MINUTE
+from hamkeep.daemon.records import DAY, MINUTE, Role
 from hamkeep.daemon.survey import Change
 
 # Mail that is older than this when it turns up was moved or imported by the user.
@@ -11,21 +11,31 @@ _CLOCK_SLACK = MINUTE
 
 
 def fresh_uids(change: Change, last_look: float | None, same_look: Sequence[Change]) -> set[int]:
-    if change.role != "filtered" or last_look is None:
+    if change.role not in ("filtered", "junk") or last_look is None:
         return set()
     margin = _CLOCK_SLACK if change.from_scratch else OLD_MAIL_SECONDS
     recent = {uid for uid, stamp in change.found.items() if stamp.received_at >= last_look - margin}
-    return recent - _perhaps_rescued(change, last_look, same_look)
+    if change.role == "filtered":
+        return recent - _perhaps_rescued(change, last_look, same_look)
+    if _passed_unseen("filtered", change, same_look):
+        # Read and junked by the user before hamkeep saw it in the inbox.
+        return {uid for uid in recent if not change.found[uid].flags.seen}
+    return recent
+
+
+def _passed_unseen(role: Role, beside: Change, same_look: Sequence[Change]) -> int:
+    """How many messages came and went in folders of that role since the look before."""
+    return sum(
+        other.unseen
+        for other in same_look
+        # Some servers draw all folders' UIDs from one counter, and so always show gaps.
+        if other.role == role and not any(uid in other.issued for uid in beside.found)
+    )
 
 
 def _perhaps_rescued(change: Change, last_look: float, same_look: Sequence[Change]) -> set[int]:
     """If something went through Junk unseen, the user may have taken it out and put it here."""
-    passed_through = sum(
-        junk.unseen
-        for junk in same_look
-        # Some servers draw all folders' UIDs from one counter, and so always show gaps.
-        if junk.role == "junk" and not any(uid in junk.issued for uid in change.found)
-    )
+    passed_through = _passed_unseen("junk", change, same_look)
     if len(change.found) <= passed_through:
         return set(change.found)
     suspects = set()

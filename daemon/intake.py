@@ -1,5 +1,6 @@
 """Reading the queued copies a batch at a time, and finding out which message each one is."""
 
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
@@ -8,8 +9,8 @@ from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.fingerprint import header_digest
 from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.mailbox import ConnectionLost, Mailbox, Refused
-from hamkeep.daemon.records import DAY, MINUTE, Copy, Record
+from hamkeep.daemon.mailbox import ConnectionLost, Mailbox
+from hamkeep.daemon.records import DAY, MINUTE, Copy
 from hamkeep.daemon.registry import register
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES, parse
 
@@ -49,27 +50,38 @@ class Intake:
         """Returns the number of bytes downloaded."""
         try:
             known, downloaded = self._download(batch)
-        except Refused as error:
-            self._put_off(batch, str(error))
-            return 0
+            missing = self._record(batch, known, downloaded)
         except ConnectionLost as error:
             # Some servers hang up on a message that they cannot read.
             self._put_off(batch, str(error))
             raise
-        with self._store.transaction():
-            for copy in batch:
-                if copy.uid in known:
-                    self._ledger.record_sighting(copy, self._store.messages.get(known[copy.uid].id))
-                elif copy.uid in downloaded:
-                    self._take_in(copy, downloaded[copy.uid])
-            if known or batch[0].role != "filtered":
-                self._ledger.record_bulk(batch[0].found_at)
-        missing = [copy for copy in batch if copy.uid not in known and copy.uid not in downloaded]
+        except (sqlite3.Error, OSError):
+            raise
+        except Exception as error:
+            # Whatever one message does to the server or to a parser, the others must get through.
+            self._put_off(batch, printable(str(error)))
+            return 0
         self._put_off(missing, "the server sent no content")
         return sum(map(len, downloaded.values()))
 
-    def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, Record], dict[int, bytes]]:
-        """The messages known by their date, size and header, and the content of the others."""
+    def _record(
+        self, batch: Sequence[Copy], known: dict[int, int], downloaded: dict[int, bytes]
+    ) -> list[Copy]:
+        """Returns the copies that the server left out."""
+        missing = []
+        with self._store.transaction():
+            for copy in batch:
+                if copy.uid in known:
+                    self._ledger.record_sighting(copy, self._store.messages.get(known[copy.uid]))
+                elif copy.uid in downloaded:
+                    self._take_in(copy, downloaded[copy.uid])
+                else:
+                    missing.append(copy)
+            self._ledger.record_bulk(batch[0].found_at)
+        return missing
+
+    def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
+        """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
         if self._mailbox.selected != folder:
             expected = self._store.folders.all()[folder].mark.uidvalidity
@@ -84,7 +96,7 @@ class Intake:
             digest = header_digest(header)
             same = [record for record in alike[uid] if record.fingerprint.startswith(digest)]
             if len(same) == 1:
-                known[uid] = same[0]
+                known[uid] = same[0].id
         unknown = [copy.uid for copy in batch if copy.uid not in known]
         return known, self._mailbox.beginnings(unknown, MAX_MESSAGE_BYTES)
 

@@ -23,8 +23,13 @@ def label_all(
     records: Sequence[Record], now: float, *, learn_from_trash: bool = False
 ) -> Iterator[tuple[Record, Label]]:
     familiar = _familiar_senders(records)
+    deleted_together = Counter(record.deleted_at for record in records if record.read)
     for record in records:
-        label = _label(record, now, record.sender in familiar, learn_from_trash)
+        if _is_deleted_and_uncorrected(record):
+            in_bulk = deleted_together[record.deleted_at] > BULK_SIZE
+            label = _from_deletion(record, in_bulk, learn_from_trash)
+        else:
+            label = _label(record, now, record.sender in familiar)
         if label is not None:
             yield record, label
 
@@ -39,7 +44,7 @@ def bulk_among(corrected: Sequence[Record]) -> list[Record]:
     return [record for group in (rescued, junked) if len(group) > BULK_SIZE for record in group]
 
 
-def _label(record: Record, now: float, familiar: bool, learn_from_trash: bool) -> Label | None:
+def _label(record: Record, now: float, familiar: bool) -> Label | None:
     if record.origin == "own" or record.correction == "taken_back":
         return None
     if record.correction is not None:
@@ -51,14 +56,25 @@ def _label(record: Record, now: float, familiar: bool, learn_from_trash: bool) -
         return Label(True, Basis.OWN_VERDICT, "moved and not rescued") if ripe else None
     if record.place not in ("delivered", "filed"):
         return None
-    if record.deleted_at is not None:
-        source = "deleted after reading" if record.read else "deleted unread"
-        taught = learn_from_trash and record.trashed
-        return Label(not record.read, Basis.PRESUMED, source) if taught else None
     if _is_read_or_filed(record):
         return Label(False, Basis.PRESUMED, "read and kept" if record.read else "filed")
     if familiar and record.verdict != "spam" and now - record.received_at >= WEEK:
         return Label(False, Basis.PRESUMED, "unread, from a sender you read")
+    return None
+
+
+def _is_deleted_and_uncorrected(record: Record) -> bool:
+    deleted = record.deleted_at is not None and record.place in ("delivered", "filed")
+    return deleted and record.correction is None
+
+
+def _from_deletion(record: Record, in_bulk: bool, learn_from_trash: bool) -> Label | None:
+    if learn_from_trash and record.trashed:
+        source = "deleted after reading" if record.read else "deleted unread"
+        return Label(not record.read, Basis.PRESUMED, source)
+    # People delete both kinds, but clearing out a folder must not take the model's ham away.
+    if in_bulk and record.read and record.held_out is not None and record.held_out < 0:
+        return Label(False, Basis.PRESUMED, "read, and cleared out with many others")
     return None
 
 

@@ -14,6 +14,7 @@ from hamkeep.daemon.survey import Change, Survey
 
 _WATCHED: tuple[Role, ...] = ("sent", "junk", "unsure", "filtered")
 _RECHECKED_AT_A_POLL = 100
+_FILING_AT_A_POLL = 25
 _LEAST_HISTORY = 50
 
 
@@ -32,6 +33,8 @@ class Lookout:
         self._ledger = ledger
         self._pulse = pulse
         self._refused: set[str] = set()
+        self._turn = 0
+        self._junk_lost_mail = False
 
     @cached_property
     def layout(self) -> Layout:
@@ -54,7 +57,7 @@ class Lookout:
         roles = self.layout.roles
         gone = [name for name, folder in known.items() if roles.get(name) != folder.role]
         known = {name: folder for name, folder in known.items() if name not in gone}
-        return self._look_at(list(roles), known, depth, gone)
+        return self._look_at(self._polled(known, depth), known, depth, gone)
 
     def inbox_is_as_seen(self) -> bool:
         """Opens the inbox, so that an IDLE that follows hears of all that comes after."""
@@ -73,6 +76,17 @@ class Lookout:
             for name, role in self.layout.roles.items()
             if role in _WATCHED or name in moving or name == INBOX
         ]
+
+    def _polled(self, known: dict[str, Folder], depth: Depth) -> list[str]:
+        """Many folders take turns, so that they do not keep new mail waiting, unless mail has
+        left Junk for who knows where."""
+        filing = [name for name in self.layout.named("ordinary", "archive") if name in known]
+        if depth == Depth.THOROUGH or self._junk_lost_mail or len(filing) <= _FILING_AT_A_POLL:
+            self._junk_lost_mail = False
+            return list(self.layout.roles)
+        self._turn = (self._turn + _FILING_AT_A_POLL) % len(filing)
+        resting = set((filing[self._turn :] + filing[: self._turn])[_FILING_AT_A_POLL:])
+        return [name for name in self.layout.roles if name not in resting]
 
     def _look_at(
         self, names: list[str], known: dict[str, Folder], depth: Depth, gone: list[str]
@@ -94,6 +108,7 @@ class Lookout:
                 continue
             if change is not None:
                 changes.append(change)
+                self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
         if changes or gone or depth != Depth.GLANCE:
             self._ledger.record_look(changes, gone, now)
         return bool(changes or gone)

@@ -107,6 +107,8 @@ def _first_sighting(record: Record, copy: Copy) -> Record:
     record = replace(record, flagged=copy.flagged)
     if copy.role == "honeypot":
         return _corrected(record, "trapped", copy.found_at)
+    if copy.role == "junk" and copy.arrived and not copy.fresh:
+        return _corrected(record, "junked", copy.found_at)
     # Whether it was flagged before or after it was junked, nobody can tell.
     return replace(record, origin="provider", place="unclear" if copy.flagged else "junk")
 

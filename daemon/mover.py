@@ -60,7 +60,9 @@ class Mover:
                 and not now.deleted
                 and (move.kind in _TAKING_BACK or not now.flagged)
             ]
-            self._store.journal.advance(set(batch) - set(wanted), "abandoned")
+            with self._store.transaction():
+                for move in set(batch) - set(wanted):
+                    self._give_up(move)
             if wanted:
                 self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
                 with self._store.transaction():
@@ -111,13 +113,19 @@ class Mover:
             moved = meaning.after_own_move(record, move)
             self._ledger.save(record, replace(moved, deleted_at=record.deleted_at))
             self._store.journal.advance([move], "done")
-            return
-        self._store.journal.advance([move], "abandoned")
-        if move.step == "sent" or passed_through:
+        elif move.step == "sent" or passed_through:
             # Trying again could pile up copies.
-            self._ledger.save(record, replace(record, stage="done"))
+            self._give_up(move)
             target_name = printable(move.target)
             self._state.log.warning("did not find %s in %s", describe(record), target_name)
+        else:
+            self._store.journal.advance([move], "abandoned")
+
+    def _give_up(self, move: Move) -> None:
+        """Abandon the move, and do not judge the message again."""
+        self._store.journal.advance([move], "abandoned")
+        record = self._store.messages.get(move.message)
+        self._ledger.save(record, replace(record, stage="done"))
 
     def _may_remove(self, move: Move, source: Copy) -> bool:
         """Only while the checked copy is still there, and the user has not touched the original."""

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import DAEMON_LOCK, AccountState, Clock, make_folder, open_account
+from hamkeep.daemon.account import DAEMON_LOCK, AccountState, Clock, open_account
 from hamkeep.daemon.chores import CHORES, TRAINING, Chore
 from hamkeep.daemon.locks import LockBusy, locked
 from hamkeep.daemon.lookout import Depth
@@ -22,14 +23,15 @@ def no_progress(name: str, left: int) -> None:
 
 
 @contextmanager
-def sole_daemon(config: Config, account: Account) -> Iterator[None]:
+def sole_daemon(folder: Path) -> Iterator[None]:
+    """`folder` is an account's state folder."""
     with ExitStack() as stack:
         try:
             # The patience outlasts a `status` that is testing the lock.
-            stack.enter_context(locked(make_folder(config, account) / DAEMON_LOCK, patience=0.5))
+            stack.enter_context(locked(folder / DAEMON_LOCK, patience=0.5))
         except LockBusy:
             raise HamkeepError(
-                f"another hamkeep is already running for {account.name}. "
+                f"another hamkeep is already running for {folder.name}. "
                 "`hamkeep status` shows what it is doing."
             ) from None
         yield
@@ -44,7 +46,7 @@ def run_once(
     clock: Clock = time.time,
 ) -> None:
     """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
-    with sole_daemon(config, account), open_account(config, account, clock) as state:
+    with open_account(config, account, clock) as state, sole_daemon(state.folder):
         state.store.notes.set("dry_run", dry_run)
         with open_session(state, dry_run=dry_run) as session:
             learn(session, progress)

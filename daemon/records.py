@@ -80,7 +80,7 @@ class Copy:
     found_at: float
     # It came since the look before, so its being here can be a move by the user.
     arrived: bool
-    # It can be new mail.
+    # It can have been delivered here just now.
     fresh: bool
     message: int | None = None
     attempts: int = 0

@@ -34,8 +34,9 @@ def remember_own_mail(store: Store, raw: bytes) -> None:
 
 
 def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> Record:
-    # All Mail holds what the user sent, too.
-    sent = copy.role == "all" and message.sender in state.account.own_addresses
+    # What the user sent is in All Mail too, and some clients file a reply beside the question.
+    never_delivered = copy.seen and not message.header("received")
+    sent = message.sender in state.account.own_addresses and (copy.role == "all" or never_delivered)
     own = sent or state.store.contacts.is_own_mail(_own_digest(message))
     record = Record(
         id=0,

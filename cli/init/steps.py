@@ -18,7 +18,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.paths import config_path
 from hamkeep.config.values import name_from
 from hamkeep.daemon import lessons
-from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.account import AccountState, make_folder, open_account
 from hamkeep.daemon.chores import TRAINING
 from hamkeep.daemon.once import learn, sole_daemon
 from hamkeep.daemon.session import open_session
@@ -35,7 +35,7 @@ def set_up(draft: Draft, dialogue: Dialogue, address: str | None, password_stdin
         draft.keys.pop("addresses", None)
 
     config, account = draft.config()
-    with sole_daemon(config, account), open_account(config, account) as state:
+    with sole_daemon(make_folder(config, account)), open_account(config, account) as state:
         went_well = _learn_and_try(state, dialogue)
     if "dry_run" not in draft.keys:
         question = "\nGo live? No starts with a dry run, which records verdicts and moves nothing."

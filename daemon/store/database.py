@@ -2,9 +2,11 @@
 
 import dataclasses
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import resources
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -95,7 +97,14 @@ class Database:
 
 
 def _columns(row: Any) -> dict[str, Any]:
-    return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
+    names, read = _layout(row.__class__)
+    return dict(zip(names, read(row), strict=True))
+
+
+@cache
+def _layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]]]:
+    names = [field.name for field in dataclasses.fields(kind)]
+    return names, attrgetter(*names)
 
 
 def explain_failure(error: sqlite3.Error | OSError, path: Path) -> HamkeepError:

@@ -128,6 +128,7 @@ def test_a_move_is_finished_across_a_renumbering(trained, line, renumbered):
 def test_the_user_wins_a_race_with_the_move(trained, line, act):
     spam = trained.deliver(trained.spam())
     user = trained.user
+    line.rewrite(rb" CONDSTORE\b", b"")
     actions = {"flag": lambda: user.flag(spam), "file": lambda: user.move(spam, "INBOX", "Archive")}
     line.call_at("SELECT", actions[act])
     assert trained.run().run().user.where(spam) == ["INBOX" if act == "flag" else "Archive"]

@@ -201,3 +201,26 @@ def test_a_mass_move_does_not_teach_that_good_mail_is_spam(trained):
     assert {trained.label(raw) for raw in trained.old_ham} == {None}
     trained.left_alone(trained.mail.twin(trained.old_ham[0]))
     trained.moved_spam()
+
+
+def test_clearing_out_the_inbox_does_not_take_the_ham_away(trained):
+    trained.user.delete(trained.old_ham[0])
+    trained.run().user.purge("INBOX")
+    labels = [trained.run().label(trained.old_ham[0]), *map(trained.label, trained.old_ham[1:])]
+    assert labels == [None] + ["ham presumed"] * (len(trained.old_ham) - 1)
+
+
+def test_junking_mail_that_hamkeep_has_not_seen_counts_where_that_shows(trained):
+    old = trained.deliver(trained.mail.ham(), "Junk", age=90 * DAY)
+    read = trained.deliver(trained.mail.ham(), flags=[SEEN])
+    trained.user.move(read, "INBOX", "Junk")
+    by_provider = trained.deliver(trained.mail.spam(), "Junk")
+    trained.run()
+    assert trained.label(old) == trained.label(read) == "spam confirmed"
+    assert trained.label(by_provider) == "spam presumed"
+
+
+def test_a_reply_filed_beside_the_question_is_neither_judged_nor_taught(trained):
+    raw = trained.spam(sender=trained.user.username)
+    reply = trained.deliver(raw[raw.index(b"From: ") :], flags=[SEEN])
+    assert (trained.run().user.where(reply), trained.label(reply)) == (["INBOX"], None)
