@@ -94,6 +94,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     assert mark is not None
     if text[mark.index : mark.index + 1] == "\t":
         remedy = "YAML allows no tab here. Use spaces."
+    elif "\xa0" in text:
+        remedy = "This is not valid YAML, perhaps as the file has no-break spaces. Use plain ones."
     else:
         remedy = (
             "This is not valid YAML. Check the indentation here and on the line above, put a space "

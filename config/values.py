@@ -7,6 +7,7 @@ The loader hands every scalar over as text, so it is the key that decides what `
 import datetime
 import ipaddress
 import re
+import unicodedata
 import zoneinfo
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -34,6 +35,7 @@ def name_from(username: str) -> str:
 
 
 def _name(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
     if len(text) > MAX_NAME_LENGTH or not re.fullmatch(r"\w([\w@.+ -]*\w)?", text):
         raise ValueError(
             f"names a folder, so use up to {MAX_NAME_LENGTH} letters and digits, "

@@ -180,6 +180,8 @@ def _refusal(error: IMAPClientError, server: Server, secret: Secret) -> HamkeepE
         return ServerUnavailable(f"{server} cannot take a login now ({reply}). Try again later.")
     if secret.is_token:
         advice = "Run `hamkeep login`, and sign in as that user."
+    elif secret.value != secret.value.strip():
+        advice = "The password begins or ends with a space. Remove that if it is a slip."
     else:
         provider = provider_for(secret.username, server.host)
         advice = provider.advice if provider else USUAL_ADVICE

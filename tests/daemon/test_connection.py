@@ -67,6 +67,11 @@ def test_wrong_password_is_tried_once(user, proxy, log_in):
     assert proxy.logins == 1
 
 
+def test_stray_space_in_a_rejected_password_is_pointed_out(dovecot_user, log_in):
+    with pytest.raises(LoginRejected, match="begins or ends with a space"):
+        log_in(dovecot_user, password=dovecot_user.password + " ")
+
+
 def test_password_that_the_server_repeats_is_hidden(dovecot_user, dovecot_proxy, log_in):
     dovecot_proxy.refuse_at("LOGIN", r'NO bad: "hunter\"2" ' + "\x1b[2J")
     with pytest.raises(LoginRejected) as raised:
