@@ -116,10 +116,9 @@ def prove_system_service(server):
 def prove_commands(root, spam):
     root.hamkeep("undo", "--since", "1d", "--yes")
     assert root.mailbox.where(spam) == ["INBOX"]
-    root.hamkeep("train")
     print(root.hamkeep("doctor"))
-    assert {path.owner() for path in STATE.rglob("*")} == {"hamkeep"}
-    passed("root's undo, train and doctor work, and all state stays the service's")
+    assert owners_after_root_trains(root, STATE) == {"hamkeep"}
+    passed("root's undo, doctor and preview work, and all state stays the service's")
 
     first, root.mailbox = root.mailbox, root.mailbox.server.new_user()
     root.init("second")
@@ -128,6 +127,17 @@ def prove_commands(root, spam):
     root.hamkeep("service", "install")
     wait_until(lambda: root.unit("StatusText") == "2 of 2 accounts connected", **PATIENCE)
     passed("a second account is added")
+
+
+def owners_after_root_trains(owner, state, *options):
+    """With the service stopped, so that the new model is certain to be root's work."""
+    model = state / "home/model.npz"
+    owner.systemctl("stop")
+    model.unlink()
+    run("/root/venv/bin/hamkeep", "preview", *options)
+    assert model.exists()
+    owner.systemctl("start")
+    return {path.owner() for path in state.rglob("*")}
 
 
 def prove_reload(root):
@@ -155,9 +165,8 @@ def prove_user_service(server):
     assert "the user service is running" in user.hamkeep("doctor")
     passed("an ordinary user's service trains and filters")
 
-    run("/root/venv/bin/hamkeep", "train", "--config", user.home / ".config/hamkeep/config.yaml")
-    assert {path.owner() for path in (user.home / ".local/state").rglob("*")} == {"ordinary"}
-    assert (user.home / ".local/state/hamkeep/home/previous-model.npz").exists()
+    state, config = user.home / ".local/state/hamkeep", user.home / ".config/hamkeep/config.yaml"
+    assert owners_after_root_trains(user, state, "--config", config) == {"ordinary"}
     passed("root can work on that user's state, which stays theirs")
     user.hamkeep("service", "uninstall")
     assert user.unit("LoadState") == "not-found"
