@@ -26,8 +26,9 @@ def report(
 
     Examples: hamkeep report; hamkeep report --html > report.html
     """
+    from hamkeep.cli import report_json
     from hamkeep.cli.accounts import open_accounts
-    from hamkeep.daemon.report import contents, data, render
+    from hamkeep.daemon.report import contents, render
 
     if send + as_html + as_json > 1:
         raise UsageError("give only one of --send, --html and --json.")
@@ -40,7 +41,7 @@ def report(
             return
         reports = [contents.last_seven_days(state) for state in states]
     if as_json:
-        print(data.as_json(reports))
+        print(report_json.as_json(reports))
     elif as_html:
         print(render.as_html(reports), end="")
     else:

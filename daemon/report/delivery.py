@@ -1,9 +1,11 @@
 """Getting each mail to the user exactly once."""
 
+from contextlib import suppress
 from email.message import EmailMessage
 
+from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon import smtp
-from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import INBOX
 from hamkeep.daemon.registry import remember_own_mail
@@ -65,8 +67,17 @@ def _send(state: AccountState, message: EmailMessage) -> str:
     raw = message.as_bytes()
     remember_own_mail(state.store, raw)
     if state.config.report.smtp:
+        _tell_other_accounts(state, raw)
         smtp.send(message, state.config.report, state.account, state.folder)
         return f"was sent to {message['To']}"
     with open_session(state) as session:
         session.mailbox.append(INBOX, raw)
     return "was put in the inbox"
+
+
+def _tell_other_accounts(state: AccountState, raw: bytes) -> None:
+    """One of them may be where the mail goes. One whose state is damaged filters nothing."""
+    for account in state.config.accounts:
+        if account != state.account:
+            with suppress(HamkeepError), open_account(state.config, account) as other:
+                remember_own_mail(other.store, raw)

@@ -38,7 +38,7 @@ def headline(report: Report) -> Headline:
     period, seen, status = report.period, report.period.confusion, report.status
     summary = _summary(period)
     if status.mode == "braked":
-        return Headline("warning", "Filtering has stopped", f"See below for why. {summary}")
+        return Headline("warning", "Filtering has stopped", summary)
     if status.mode == "paused":
         return Headline("warning", "Moving is paused", f"`hamkeep resume` starts it. {summary}")
     if status.mode == "learning":
@@ -74,7 +74,7 @@ def caveats(period: Tally) -> Iterator[str]:
     if period.unverified:
         yield (
             "These figures are unverified: there is no sign that anyone has looked at the "
-            "mail that was called spam."
+            "mail that was called spam. Rescuing it, or marking it as read in Junk, is such a sign."
         )
     yield (
         "The figures rest on your corrections so far, and the ranges are 95% Wilson intervals. "
@@ -100,7 +100,7 @@ def listings(report: Report) -> list[Listing]:
     candidates = (
         (
             "Check these in Junk",
-            f"The moves it was least sure of. Providers empty Junk, some after a week. "
+            f"The moves that hamkeep was least sure of. Providers empty Junk, some after a week. "
             f"{HOW_TO_RESCUE}",
             report.least_sure,
         ),
@@ -151,15 +151,15 @@ def _summary(period: Tally) -> str:
     if not period.judged:
         return "No new mail was judged."
     moved = seen.called_spam + period.taken_back
-    parts = [f"Of {count(period.judged, 'new message')}, {moved:,} {_moved(period)} to Junk."]
+    judged = count(period.judged, "new message")
+    unchecked = f" ({period.unchecked:,} still unchecked)" if period.unchecked else ""
+    missed = count(seen.false_negatives, "spam")
+    through = f" and {missed} got through" if seen.false_negatives else ""
+    parts = [f"Of {judged}, {moved:,} {_moved(period)} to Junk{unchecked}{through}."]
     if seen.false_positives:
         parts.append(f"You {'kept' if period.dry_run else 'rescued'} {seen.false_positives:,}.")
     if period.unverified:
-        parts.append("Until you check them, the figures are unverified.")
-    elif period.unchecked:
-        parts.append(f"Still unchecked: {period.unchecked:,}.")
-    if seen.false_negatives:
-        parts.append(f"{count(seen.false_negatives, 'spam')} got through.")
+        parts.append("Until you check, the figures are unverified.")
     return " ".join(parts)
 
 

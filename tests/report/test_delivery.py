@@ -6,7 +6,10 @@ from email.policy import SMTP
 import pytest
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.loading import load_config
+from hamkeep.daemon.account import open_account
 from hamkeep.daemon.crew import Crew
+from hamkeep.daemon.report.delivery import send_now
 from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.report.weeks import read, text_of
 from tests.support.waiting import wait_until
@@ -121,3 +124,15 @@ def test_smtp_is_verified_retried_and_goes_to_any_address(blank, postbox):
     blank.configure(report=settings)
     blank.run().run()
     assert [envelope.rcpt_tos for envelope in postbox.received] == [["admin@example.org"]]
+
+
+def test_an_account_knows_the_report_of_another_that_is_sent_to_it(blank, postbox):
+    home = blank.user.account()
+    work = home | {"name": "work"}
+    report = {"to": blank.user.username, "smtp": postbox.settings}
+    blank.config = load_config(blank.hamkeep.configure(home, work, report=report))
+    with open_account(blank.config, blank.config.accounts[1]) as state:
+        send_now(state)
+    raw = blank.run().deliver(postbox.received[0].content)
+    assert read(raw)["Subject"].startswith("hamkeep weekly report for work: ")
+    assert blank.run().record(raw).origin == "own"

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from hamkeep.cli.report_json import as_json
 from hamkeep.daemon.records import DAY, HOUR, WEEK
 from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
-from hamkeep.daemon.report.data import as_json
 from hamkeep.daemon.report.phrases import defused, percent
 from hamkeep.daemon.report.render import current_text
 from hamkeep.trainer.verdict import Standing, decide

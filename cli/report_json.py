@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime
 
+from hamkeep.cli.console import iso_time
 from hamkeep.config.text import printable
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.report.contents import Report
@@ -19,7 +19,7 @@ def as_json(reports: Sequence[Report]) -> str:
 def _account(report: Report) -> dict[str, object]:
     status = report.status
     model = status.model and {
-        "trained_at": status.trained_at and _iso(status.trained_at),
+        "trained_at": iso_time(status.trained_at),
         "threshold": status.model.threshold,
         **asdict(status.model.summary),
     }
@@ -40,8 +40,8 @@ def _account(report: Report) -> dict[str, object]:
 def _figures(tally: Tally) -> dict[str, object]:
     seen = tally.confusion
     return {
-        "start": _iso(tally.start),
-        "end": _iso(tally.end),
+        "start": iso_time(tally.start),
+        "end": iso_time(tally.end),
         **asdict(seen),
         "precision": seen.precision,
         "recall": seen.recall,
@@ -64,7 +64,3 @@ def _messages(records: Sequence[Record]) -> list[dict[str, object]]:
         {"id": r.id, "sender": printable(r.sender), "subject": r.subject, "score": r.score}
         for r in records
     ]
-
-
-def _iso(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat("T", "seconds")
