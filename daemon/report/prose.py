@@ -55,7 +55,9 @@ def headline(report: Report) -> Headline:
         return Headline("neutral", f"{seen.called_spam:,} {_moved(period)}, none checked", summary)
     if not seen.called_spam:
         return Headline("neutral", "Nothing was moved", summary)
-    return Headline("good", f"{count(seen.called_spam, 'spam')} caught, no known mistake", summary)
+    title = f"{count(seen.called_spam, 'spam')} caught, no known false alarm"
+    mostly_checked = 2 * period.unchecked <= seen.called_spam
+    return Headline("good" if mostly_checked else "neutral", title, summary)
 
 
 def figures(period: Tally) -> list[Figure]:
