@@ -18,7 +18,7 @@ WEEKS = 26
 class Account:
     def __init__(self, server, hamkeep):
         self.user = server.new_user()
-        self.config = load_config(hamkeep.configure(self.user))
+        self.config = load_config(hamkeep.configure(self.user, report={"enabled": False}))
         # Dovecot takes no date in the future.
         self.now = time.time() - (WEEKS + 2) * WEEK
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from hamkeep.cli.console import iso_time
+from hamkeep.cli.status_view import model_fields
 from hamkeep.config.text import printable
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.report.contents import Report
@@ -18,11 +19,6 @@ def as_json(reports: Sequence[Report]) -> str:
 
 def _account(report: Report) -> dict[str, object]:
     status = report.status
-    model = status.model and {
-        "trained_at": iso_time(status.trained_at),
-        "threshold": status.model.threshold,
-        **asdict(status.model.summary),
-    }
     return {
         "name": status.name,
         "mode": status.mode,
@@ -32,7 +28,7 @@ def _account(report: Report) -> dict[str, object]:
         "good_in_junk": _messages(report.good_in_junk),
         "spam_in_inbox": _messages(report.spam_in_inbox),
         "weeks": [_figures(week) for week in report.weeks],
-        "model": model,
+        "model": model_fields(status),
         "problems": [problem._asdict() for problem in problems_in(report)],
     }
 

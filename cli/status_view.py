@@ -34,6 +34,7 @@ def _lines(status: Status) -> Iterator[str]:
         "Trained:": status.trained_at,
         "Last look:": status.last_look,
         "Next training:": status.next_training,
+        "Next report:": status.next_report,
     }
     yield from (f"  {title:<16}{local_time(moment)}" for title, moment in times.items() if moment)
     yield from _section(
@@ -63,12 +64,17 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
         yield from (f"    {text}" for text in lines)
 
 
-def _account(status: Status) -> dict[str, object]:
-    model = status.model and {
+def model_fields(status: Status) -> dict[str, object] | None:
+    if status.model is None:
+        return None
+    return {
         "trained_at": iso_time(status.trained_at),
         "threshold": status.model.threshold,
         **asdict(status.model.summary),
     }
+
+
+def _account(status: Status) -> dict[str, object]:
     return {
         "name": status.name,
         "healthy": status.healthy,
@@ -77,8 +83,9 @@ def _account(status: Status) -> dict[str, object]:
         "mode": status.mode,
         "waiting_for": status.waiting_for,
         "last_look": iso_time(status.last_look),
-        "model": model,
+        "model": model_fields(status),
         "next_training": iso_time(status.next_training),
+        "next_report": iso_time(status.next_report),
         "problems": [
             {"kind": problem.kind, "text": problem.text, "since": iso_time(problem.began_at)}
             for problem in status.problems

@@ -72,7 +72,13 @@ def _rewritten(state: AccountState, copy: Copy, message: Message) -> Record | No
 
 
 def _own_digest(message: Message) -> bytes:
-    """Covers the content, so that copying the headers of a report earns a stranger nothing."""
-    text = " ".join(message.text.split())
-    content = (message.message_id, message.subject, text, len(message.links), message.part_types)
+    """Of what a reader sees: relays rewrite headers and MIME, and a stranger can copy them."""
+    files = sorted(attachment.checksum for attachment in message.attachments)
+    content = (
+        message.subject,
+        message.text.split(),
+        len(message.links),
+        len(message.images),
+        files,
+    )
     return blake2b(ascii(content).encode(), digest_size=16).digest()

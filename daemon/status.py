@@ -7,6 +7,7 @@ from hamkeep.daemon.account import DAEMON_LOCK, AccountState
 from hamkeep.daemon.lessons import shortage
 from hamkeep.daemon.locks import is_locked
 from hamkeep.daemon.records import MINUTE, Incident, Record
+from hamkeep.daemon.report.schedule import next_report_at
 from hamkeep.daemon.training_plan import next_training_at
 from hamkeep.daemon.wording import count
 from hamkeep.trainer.model import Model
@@ -30,6 +31,7 @@ class Status:
     model: Model | None
     trained_at: float | None
     next_training: float | None
+    next_report: float | None
     moves: list[Record]
     corrections: list[Record]
     doubted: list[Record]
@@ -56,6 +58,7 @@ def read_status(state: AccountState) -> Status:
         model=model,
         trained_at=store.notes.get("model_at") if model else None,
         next_training=next_training_at(state) if model else None,
+        next_report=next_report_at(state),
         moves=store.messages.moved(limit=_SHOWN),
         corrections=store.messages.corrected(limit=_SHOWN),
         doubted=store.messages.doubted(_SHOWN),

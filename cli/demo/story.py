@@ -8,6 +8,7 @@ from hamkeep.cli.demo.cast import Cast, Letter, sent_again
 from hamkeep.cli.demo.stage import JUNK, Stage, open_stage
 from hamkeep.daemon.crew import Crew
 from hamkeep.daemon.records import INBOX, Record
+from hamkeep.daemon.report.render import current_text
 from hamkeep.daemon.wording import count, describe
 
 Outcome = tuple[Letter, Record]
@@ -28,6 +29,8 @@ def tell(cast: Cast) -> None:
             _chapter("4. The effect")
             for raw in corrected:
                 _show_effect(stage, raw)
+            _chapter("5. The weekly report")
+            print(current_text(stage.state), end="")
 
 
 def _chapter(title: str) -> None:

@@ -26,6 +26,8 @@ class Scene:
         self.configure()
 
     def configure(self, account=None, **settings):
+        # Or a test that moves the clock past Monday would find a report in the inbox.
+        settings.setdefault("report", {"enabled": False})
         path = self.hamkeep.configure(self.user.account(**account or {}), **settings)
         self.config = load_config(path)
 
