@@ -9,11 +9,18 @@ from typing import Any
 
 from hamkeep.config.document import KeyPath
 from hamkeep.config.faults import Fault
-from hamkeep.config.providers import provider_for
+from hamkeep.config.providers import domain_of, provider_for
+from hamkeep.config.schema import Folders
 from hamkeep.config.values import is_loopback, name_from
 
 Keys = dict[Any, Any]
 _PASSWORD_KEYS = ("password_file", "password_command", "password_credential")
+_ALSO_USABLE_AS = {
+    "inbox": ("filter",),
+    "archive": ("filter", "ignore"),
+    "sent": ("ignore",),
+    "trash": ("ignore",),
+}
 
 
 def broken_rules(data: object) -> Iterator[Fault]:
@@ -44,6 +51,13 @@ def _text(keys: Keys, name: str) -> str:
     return value.strip().lower() if isinstance(value, str) else ""
 
 
+def _texts(keys: Keys, name: str) -> list[str]:
+    value = keys.get(name)
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
+
+
 def _is_local(keys: Keys) -> bool:
     return is_loopback(_text(keys, "host").strip("[]"))
 
@@ -55,13 +69,14 @@ def _account_rules(account: Keys, at: KeyPath) -> Iterator[Fault]:
     username, host = _text(account, "username"), _text(account, "host")
     if username and "@" not in username and not host:
         yield Fault((*at, "host"), "is missing; add it, as the username is not an address")
-    if oauth := _section(account, "oauth"):
-        provider = provider_for(username, host or None)
-        known = "provider" in oauth or (provider and provider.oauth)
-        if not known and not (
-            "token_url" in oauth and {"authorization_url", "device_url"} & {*oauth}
-        ):
-            yield Fault((*at, "oauth", "provider"), "is missing; add google or microsoft")
+    oauth, provider = _section(account, "oauth"), provider_for(username, host or None)
+    if oauth and not (provider and provider.oauth) and not _names_endpoints(oauth):
+        yield Fault((*at, "oauth", "provider"), "is missing; add google or microsoft")
+
+
+def _names_endpoints(oauth: Keys) -> bool:
+    has_start = "authorization_url" in oauth or "device_url" in oauth
+    return "provider" in oauth or (has_start and "token_url" in oauth)
 
 
 def _encrypted(server: Keys, at: KeyPath) -> Iterator[Fault]:
@@ -83,17 +98,13 @@ def _one_of(choices: tuple[str, ...], keys: Keys, at: KeyPath) -> Iterator[Fault
 
 def _distinct_folders(folders: Keys, at: KeyPath) -> Iterator[Fault]:
     """Spam moved into a folder that is filtered, emptied or read as good mail does harm."""
-    roles = {"INBOX": "the inbox"}
-    for key in ("junk", "trash", "sent", "archive", "unsure", "filter", "honeypots", "ignore"):
-        value = folders.get(key)
-        for name in value if isinstance(value, list) else [value]:
-            if not isinstance(name, str):
-                continue
-            role = roles.setdefault("INBOX" if name.upper() == "INBOX" else name, f"`{key}`")
-            harmless = {("the inbox", "filter"), ("`archive`", "ignore"), ("`archive`", "filter")}
-            harmless |= {("`trash`", "ignore"), ("`sent`", "ignore"), ("the inbox", "honeypots")}
-            if role != f"`{key}`" and (role, key) not in harmless:
-                yield Fault((*at, key), f"names the same folder as {role}; choose another")
+    first_use = {"INBOX": "inbox"}
+    for key in Folders.model_fields:
+        for name in _texts(folders, key):
+            use = first_use.setdefault("INBOX" if name.upper() == "INBOX" else name, key)
+            if use != key and key not in _ALSO_USABLE_AS.get(use, ()):
+                other = "the inbox" if use == "inbox" else f"`{use}`"
+                yield Fault((*at, key), f"names the same folder as {other}; choose another")
 
 
 def _unique_names(accounts: dict[int, Keys]) -> Iterator[Fault]:
@@ -117,7 +128,7 @@ def _smtp_rules(smtp: Keys, accounts: list[Keys]) -> Iterator[Fault]:
     if any(key in smtp for key in _PASSWORD_KEYS):
         yield Fault((*at, "username"), "is missing; add the login that the password belongs to")
         return
-    servers = {_text(a, "host") or _text(a, "username").partition("@")[2] for a in accounts}
+    servers = {_text(each, "host") or domain_of(_text(each, "username")) for each in accounts}
     if len(servers) > 1 and not _is_local(smtp):
         yield Fault(
             (*at, "username"),

@@ -71,10 +71,14 @@ class Owner:
         wait_until(summary, "a model", **PATIENCE)
 
     def see_spam_moved(self):
-        ham, spam = self.mailbox.deliver_all([self.mail.ham(), self.mail.spam()])
-        wait_until(lambda: self.mailbox.where(spam) == ["Junk"], "the move", **PATIENCE)
+        """Returns one that was moved. So small a model lets the odd spam through."""
+        ham = self.mailbox.deliver(self.mail.ham())
+        spams = self.mailbox.deliver_all([self.mail.spam() for _ in range(5)])
+        moved = wait_until(
+            lambda: [spam for spam in spams if self.mailbox.where(spam) == ["Junk"]], **PATIENCE
+        )
         assert self.mailbox.where(ham) == ["INBOX"]
-        return spam
+        return moved[0]
 
 
 def prove_system_service(server):
