@@ -20,6 +20,14 @@ _HAM_THAT_VOUCH = 2
 
 
 @dataclass(frozen=True)
+class Layout:
+    """Where each feature stands in its text: the values are `passages.Places`."""
+
+    matrix: sparse.csr_array
+    keys: Keys
+
+
+@dataclass(frozen=True)
 class Dataset:
     """A row for each example, in order, and a column for each feature seen more than once."""
 
@@ -31,6 +39,8 @@ class Dataset:
     received_at: Floats  # NaN where unknown.
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
+    layout: Layout  # Shared, whole, by all that is cut from one dataset.
+    layout_row: Indexes
 
     def __len__(self) -> int:
         return len(self.is_spam)
@@ -44,18 +54,23 @@ class Dataset:
             received_at=self.received_at[chosen],
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
+            layout_row=self.layout_row[chosen],
         )
 
     def select(
         self, without_families: Collection[str] = (), vocabulary_size: int = VOCABULARY_SIZE
     ) -> "Dataset":
-        """Without these families, and with only the most frequent words and pairs of words."""
-        counts = np.bincount(self.matrix.indices, minlength=len(self.keys))
-        kept = ~features.in_families(self.keys, without_families) & (counts > 1)
-        for kind in (Kind.WORD, Kind.PAIR):
-            columns = np.flatnonzero(features.kinds_of(self.keys) == kind)
-            kept[columns[np.argsort(-counts[columns], kind="stable")[vocabulary_size:]]] = False
+        """Without these families, and with only so many of the most frequent of each kind."""
+        counts = self.feature_counts(np.ones(len(self), bool))
+        kept = _most_frequent(self.keys, counts, vocabulary_size)
+        kept &= ~features.in_families(self.keys, without_families)
+        if kept.all():
+            return self
         return replace(self, matrix=self.matrix[:, kept], keys=self.keys[kept])
+
+    def feature_counts(self, among: Flags) -> Floats:
+        """How many of these examples have each feature."""
+        return np.asarray(among.astype(np.float32) @ self.matrix, float)
 
     @property
     def is_judge(self) -> Flags:
@@ -75,12 +90,13 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
     is_spam = np.concatenate([batch.is_spam for batch in batches])
     bases, times, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
     lexicon, lexicon_for_ham = _lexicons(batches)
-    keys, counts = tally(np.sort(np.concatenate([batch.extract.key for batch in batches])))
-    keys = np.concatenate([keys[counts > 1], features.SPELLING_KEYS])
+    keys = np.concatenate([_vocabulary(batches), features.SPELLING_KEYS])
     batches.reverse()
     blocks = [_block(batches.pop(), keys, lexicon, lexicon_for_ham) for _ in range(len(batches))]
+    places = sparse.vstack(blocks, format="csr")
+    del blocks
     return Dataset(
-        sparse.vstack(blocks, format="csr"),
+        sparse.csr_array((np.ones(places.nnz, bool), places.indices, places.indptr), places.shape),
         keys,
         lexicon,
         is_spam,
@@ -88,7 +104,27 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         np.array(times, float),
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
+        Layout(places, keys),
+        np.arange(len(is_spam)),
     )
+
+
+def _vocabulary(batches: list[LabelledBatch]) -> Keys:
+    every = np.concatenate([batch.extract.key for batch in batches])
+    every.sort()
+    keys, counts = tally(every)
+    return keys[_most_frequent(keys, counts.astype(float), VOCABULARY_SIZE)]
+
+
+def _most_frequent(keys: Keys, counts: Floats, vocabulary_size: int) -> Flags:
+    """Words and pairs up to `vocabulary_size` each; the limit on the rest bounds the model."""
+    kept = counts > 1
+    kinds = features.kinds_of(keys)
+    for kind in Kind:
+        limit = vocabulary_size if kind in (Kind.WORD, Kind.PAIR) else VOCABULARY_SIZE
+        columns = np.flatnonzero(kept & (kinds == kind))
+        kept[columns[np.argsort(-counts[columns], kind="stable")[limit:]]] = False
+    return np.asarray(kept | (kinds == Kind.SPELLING))
 
 
 def _lexicons(batches: list[LabelledBatch]) -> tuple[Keys, Keys]:
@@ -114,8 +150,10 @@ def _block(
 ) -> sparse.csr_array:
     measure = batch.extract.spellings.measure
     measures = np.where(batch.is_spam[:, None], measure(lexicon), measure(lexicon_for_ham))
-    rows, keys = batch.extract.completed(measures)
-    found = find(columns, keys)
-    places = rows[found >= 0].astype(np.int32), found[found >= 0].astype(np.int32)
+    keys, rows, places = batch.extract.completed(measures)
+    found = find(columns, keys).astype(np.int32)
+    known = np.flatnonzero(found >= 0)
+    order = known.take(rows.take(known).argsort(kind="stable"))
+    starts = rows.take(order).searchsorted(np.arange(len(batch.is_spam) + 1, dtype=np.uint8))
     shape = len(batch.is_spam), len(columns)
-    return sparse.csr_array((np.ones(len(places[0]), bool), places), shape)
+    return sparse.csr_array((places.take(order), found.take(order), starts.astype(np.int32)), shape)

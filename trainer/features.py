@@ -10,21 +10,20 @@ from typing import TypeVar
 import numpy as np
 
 from hamkeep.config.errors import UsageError
-from hamkeep.trainer import spelling
+from hamkeep.trainer import passages, spelling
 from hamkeep.trainer.examples import Basis, Example
 from hamkeep.trainer.header_tokens import header_tokens
-from hamkeep.trainer.keys import Flags, Indexes, Keys, distinct
+from hamkeep.trainer.keys import Bytes, Flags, Indexes, Keys, distinct
 from hamkeep.trainer.message import Message
-from hamkeep.trainer.shape_tokens import shape_tokens
+from hamkeep.trainer.shape_tokens import excerpt, shape_tokens
 from hamkeep.trainer.spelling import Spellings
 from hamkeep.trainer.words import Words, read_words, scramble
 
 # Raise this whenever the same message would get other keys.
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 
-_BATCH_SIZE = 64
-_MAX_TEXT_CHARS = 3000
-_MAX_SUBJECT_CHARS = 300
+_BATCH_SIZE = 64  # A row must fit a byte.
+_SUBJECT, _BODY, _RECEIVED = _TEXTS = range(3)
 _KIND_SHIFT = 29
 
 _Item = TypeVar("_Item")
@@ -36,21 +35,32 @@ class Kind(IntEnum):
     WORD = 0
     PAIR = 1
     SUBJECT = 2
-    SHAPE = 3
+    STYLE = 3
     HEADER = 4
-    SPELLING = 5
+    ROUTE = 5
+    SHAPE = 6
+    SPELLING = 7
 
 
 FAMILIES = {
     "words": (Kind.WORD, Kind.SUBJECT),
     "pairs": (Kind.PAIR,),
-    "shape": (Kind.SHAPE,),
+    "shape": (Kind.SHAPE, Kind.STYLE),
     "header": (Kind.HEADER,),
+    "routing": (Kind.ROUTE,),
     "spelling": (Kind.SPELLING,),
 }
-SPELLING_KEYS = (
-    np.arange(len(spelling.MEASURES), dtype=np.uint32) | Kind.SPELLING.value << _KIND_SHIFT
+SPELLING_KEYS = np.array(
+    [Kind.SPELLING << _KIND_SHIFT | n for n in range(len(spelling.MEASURES))], np.uint32
 )
+_LABELS = {
+    Kind.WORD: "word",
+    Kind.PAIR: "words",
+    Kind.SUBJECT: "in the subject",
+    Kind.STYLE: "capitals and punctuation",
+    Kind.ROUTE: "on the route",
+}
+_PLACED = (Kind.WORD, Kind.PAIR, Kind.STYLE)
 _TOKENISERS = {Kind.SHAPE: shape_tokens, Kind.HEADER: header_tokens}
 
 
@@ -77,14 +87,20 @@ def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
 class Extract:
     """The features of a batch, but for spelling, which needs the words that the user knows."""
 
-    row: Indexes
     key: Keys
+    row: Bytes
+    place: passages.Places
     spellings: Spellings
 
-    def completed(self, measures: Flags) -> tuple[Indexes, Keys]:
-        """All rows and keys, ordered by key, given the result of `spellings.measure`."""
+    def completed(self, measures: Flags) -> tuple[Keys, Bytes, passages.Places]:
+        """All keys in order, with rows and places, given the result of `spellings.measure`."""
         measure, row = np.nonzero(measures.T)
-        return np.concatenate([self.row, row]), np.concatenate([self.key, SPELLING_KEYS[measure]])
+        rows = row.astype(np.uint8)
+        return (
+            np.concatenate([self.key, SPELLING_KEYS[measure]]),
+            np.concatenate([self.row, rows]),
+            np.concatenate([self.place, _everywhere(rows)]),
+        )
 
 
 @dataclass(frozen=True)
@@ -105,29 +121,56 @@ def digest(examples: Sequence[Example]) -> LabelledBatch:
 
 
 def extract(messages: Sequence[Message]) -> Extract:
+    """`messages` is one of `batches`."""
     words = _words_of(messages)
-    word_rows = words.text // 2
-    rows, keys = [], []
-    for _, first, _, word_keys in _word_features(words):
-        rows.append(word_rows[first])
-        keys.append(word_keys)
+    numbers = np.arange(len(messages), dtype=np.uint8)
+    word_rows = numbers.repeat(words.counts.reshape(-1, len(_TEXTS)).sum(axis=1))
+    part = _parts(words)
+    word_places = _places(words.counts.reshape(-1, len(_TEXTS)))
+    found = []
+    for kind, _, chosen, hashes in _word_features(words, part):
+        rows = word_rows[chosen]
+        places = word_places[chosen] if kind in _PLACED else _everywhere(rows)
+        found.append((_keys(kind, hashes[chosen]), rows, places))
     for kind, tokenise in _TOKENISERS.items():
         tokens = [tokenise(message) for message in messages]
-        rows.append(np.arange(len(messages)).repeat([len(each) for each in tokens]))
-        keys.append(_token_keys(kind, chain.from_iterable(tokens)))
-    return Extract(
-        *distinct(np.concatenate(rows), np.concatenate(keys)),
-        Spellings.of(words, word_rows, len(messages)),
-    )
+        rows = numbers.repeat([len(each) for each in tokens])
+        found.append((_token_keys(kind, chain.from_iterable(tokens)), rows, _everywhere(rows)))
+    keys, rows, first, last = distinct(*map(np.concatenate, zip(*found, strict=True)))
+    spellings = Spellings.of(words, part != _RECEIVED, word_rows, len(messages))
+    return Extract(keys, rows, passages.span(first, last), spellings)
+
+
+def _parts(words: Words) -> Bytes:
+    return np.resize(np.array(_TEXTS, np.uint8), len(words.counts)).repeat(words.counts)
+
+
+def _places(counts: Indexes) -> passages.Places:
+    """Each word's place in its message's subject and body, taken as one text."""
+    totals = counts.sum(axis=1)
+    before = np.arange(totals.sum()) - (totals.cumsum() - totals).repeat(totals)
+    return passages.places_of(before, (totals - counts[:, _RECEIVED] - 1).repeat(totals) - before)
+
+
+def _everywhere(rows: Bytes) -> passages.Places:
+    return np.full(len(rows), passages.EVERYWHERE, np.uint8)
 
 
 def feature_names(message: Message) -> dict[int, str]:
     """Words for each key that the message may have. They quote it, so show them with care."""
     names = dict(zip(SPELLING_KEYS.tolist(), spelling.MEASURES, strict=True))
     words = _words_of([message])
-    for label, first, last, keys in _word_features(words):
-        for key, start, end in zip(keys.tolist(), first, last, strict=True):
-            names.setdefault(key, f"{label}: {words.as_written(start, end)}")
+    for kind, length, chosen, hashes in _word_features(words, _parts(words)):
+        keys = _keys(kind, hashes[chosen]).tolist()
+        for key, word in zip(keys, np.flatnonzero(chosen).tolist(), strict=True):
+            if key in names:
+                continue
+            quote = (
+                words.style_as_written(word)
+                if kind == Kind.STYLE
+                else words.as_written(word, word + length - 1)
+            )
+            names[key] = f"{_LABELS[kind]}: {quote}"
     for kind, tokenise in _TOKENISERS.items():
         tokens = tokenise(message)
         names.update(zip(_token_keys(kind, tokens).tolist(), tokens, strict=True))
@@ -135,25 +178,27 @@ def feature_names(message: Message) -> dict[int, str]:
 
 
 def _words_of(messages: Sequence[Message]) -> Words:
-    """Two texts a message: its subject, then its body."""
-    return read_words(
-        [
-            text
-            for message in messages
-            for text in (message.subject[:_MAX_SUBJECT_CHARS], message.text[:_MAX_TEXT_CHARS])
-        ]
-    )
+    texts: list[str] = []
+    for message in messages:
+        received = " ".join(message.headers.get("received", ()))
+        texts += (message.subject[:300], excerpt(message.text), received[:2000])
+    return read_words(texts)
 
 
-def _word_features(words: Words) -> Iterator[tuple[str, Indexes, Indexes, Keys]]:
-    """For each sort of feature, a label, then the first word, last word and key of each."""
-    every = np.arange(len(words.hash))
-    yield "word", every, every, _keys(Kind.WORD, words.hash)
-    subject = np.flatnonzero(words.text % 2 == 0)
-    yield "subject word", subject, subject, _keys(Kind.SUBJECT, words.hash[subject])
-    left = np.flatnonzero(words.text[1:] == words.text[:-1])
-    pairs = scramble(words.hash[left] * np.uint32(31) + words.hash[left + 1])
-    yield "words", left, left + 1, _keys(Kind.PAIR, pairs)
+def _word_features(words: Words, part: Bytes) -> Iterator[tuple[Kind, int, Flags, Keys]]:
+    """A kind, its length in words, the words at which one starts, and a hash at every word."""
+    is_prose = part != _RECEIVED
+    has_next = np.ones(len(part), bool)
+    has_next[words.counts.cumsum()[words.counts > 0] - 1] = False
+    mark_after = words.style & np.uint32(0xFF)
+    mark_after[mark_after < ord(" ")] = ord(" ")
+    pairs = scramble(words.hash * np.uint32(31) + np.roll(words.hash, -1) + mark_after)
+    yield Kind.WORD, 1, is_prose, words.hash
+    yield Kind.SUBJECT, 1, part == _SUBJECT, words.hash
+    yield Kind.PAIR, 2, is_prose & has_next, pairs
+    yield Kind.STYLE, 1, is_prose, scramble(words.style)
+    yield Kind.ROUTE, 1, ~is_prose, words.hash
+    yield Kind.ROUTE, 2, ~is_prose & has_next, pairs
 
 
 def _token_keys(kind: Kind, tokens: Iterable[str]) -> Keys:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hamkeep.trainer.dataset import Dataset
-from hamkeep.trainer.keys import Floats, Indexes
+from hamkeep.trainer.keys import Flags, Floats, Indexes
 
 FOLDS = 5
 
@@ -28,10 +28,12 @@ def grouped_folds(dataset: Dataset, folds: int = FOLDS) -> Indexes:
     return fold_of
 
 
-def held_out_scores(dataset: Dataset, learn: Learner, fold_of: Indexes) -> Floats:
+def held_out_scores(
+    dataset: Dataset, learn: Learner, fold_of: Indexes, learnable: Flags | bool = True
+) -> Floats:
     """`learn` takes the training part and returns what scores the rest."""
     scores = np.zeros(len(dataset))
     for fold in np.unique(fold_of):
         is_held = fold_of == fold
-        scores[is_held] = learn(dataset.rows(~is_held))(dataset.rows(is_held))
+        scores[is_held] = learn(dataset.rows(~is_held & learnable))(dataset.rows(is_held))
     return scores

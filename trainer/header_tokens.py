@@ -1,4 +1,4 @@
-"""What the header says about who sent a message, by which route and with what program."""
+"""What the header says about who sent a message, to whom and with what program."""
 
 import re
 
@@ -6,14 +6,13 @@ from hamkeep.trainer import routing
 from hamkeep.trainer.headers import addresses_in
 from hamkeep.trainer.message import Message
 
-_MAX_HOPS = 8
 _MAX_RECIPIENTS = 4
 _MAX_VALUE_CHARS = 120
-_SHAPES = bytes.maketrans(
+_PATTERNS = bytes.maketrans(
     b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
     b"0" * 10 + b"a" * 26 + b"A" * 26,
 )
-_ALPHANUMERIC_RUN = re.compile(r"[0-9A-Za-z]+")
+_REPEATS = re.compile(r"(?<=a)a+|(?<=A)A+|(?<=0)0+")
 _NUMBER = re.compile(r"\d[\d.]*")
 _TELLING_VALUES = (
     "x-priority",
@@ -28,13 +27,16 @@ _TELLING_VALUES = (
 
 
 def header_tokens(message: Message) -> list[str]:
-    return [
-        *(f"header field: {name}" for name in message.headers),
-        *_sender_tokens(message),
-        *_recipient_tokens(message),
-        *_software_tokens(message),
-        *_route_tokens(message),
-    ]
+    tokens = ["header field: " + name for name in message.headers]
+    domain = domain_of(message.sender)
+    if message.sender:
+        tokens += _sender_tokens(message, domain)
+    if message.message_id:
+        tokens += _identifier_tokens(message.message_id, domain)
+    if message.auth_reports:
+        results = routing.authentication(message)._asdict()
+        tokens += [f"{check.upper()}: {result}" for check, result in results.items() if result]
+    return tokens + _recipient_tokens(message) + _software_tokens(message)
 
 
 def domain_of(address: str) -> str:
@@ -49,39 +51,56 @@ def order_of(count: int) -> str:
     return f"{upper // 2 + 1} to {upper}"
 
 
-def _shape(text: str) -> str:
-    return text[:_MAX_VALUE_CHARS].encode("ascii", "replace").translate(_SHAPES).decode()
+def _pattern(text: str) -> str:
+    """Aa00 for Jo42: what a program writes differs in content, not in form."""
+    return text[:_MAX_VALUE_CHARS].encode("ascii", "replace").translate(_PATTERNS).decode()
 
 
-def _sender_tokens(message: Message) -> list[str]:
-    domain = domain_of(message.sender)
+def _outline(text: str) -> str:
+    """Aa0 for Jones42."""
+    return _REPEATS.sub("", _pattern(text))
+
+
+def _sender_tokens(message: Message, domain: str) -> list[str]:
     tokens = [
         f"sender: {message.sender}",
         f"sender's domain: {domain}",
         f"sender's top-level domain: {domain.rpartition('.')[2]}",
+        f"form of the sender's address: {_outline(message.sender.partition('@')[0])}",
+        f"form of From: {_outline(message.headers.get('from', ('',))[0].partition('@')[0])}",
     ]
     for field in ("return-path", "reply-to", "sender"):
         if values := message.headers.get(field):
             address = next(iter(addresses_in(values[0][:_MAX_VALUE_CHARS])), "")
             other = domain_of(address)
-            relation = (
-                "the sender"
-                if address == message.sender
-                else "the sender's domain"
-                if other == domain
-                else "another domain"
-            )
+            if address == message.sender:
+                relation = "the sender"
+            else:
+                relation = "the sender's domain" if other == domain else "another domain"
             tokens += (f"{field} domain: {other}", f"{field} points to: {relation}")
     return tokens
 
 
 def _recipient_tokens(message: Message) -> list[str]:
+    if not message.recipients:
+        return []
     tokens = [f"recipients: {order_of(len(message.recipients))}"]
     for address in message.recipients[:_MAX_RECIPIENTS]:
         tokens += (f"recipient: {address}", f"recipient's domain: {domain_of(address)}")
     if message.sender in message.recipients:
         tokens.append("recipient: the sender")
     return tokens
+
+
+def _identifier_tokens(message_id: str, sender_domain: str) -> list[str]:
+    local, _, host = message_id[1:-1][:_MAX_VALUE_CHARS].rpartition("@")
+    domain = routing.organisation(host.lower())
+    return [
+        f"message-id domain: {domain}",
+        f"message-id from: {'the sender' if domain == sender_domain else 'another domain'}",
+        f"form of the message-id: {_outline(local)}",
+        f"exact form of the message-id: {_pattern(local)}",
+    ]
 
 
 def _software_tokens(message: Message) -> list[str]:
@@ -95,25 +114,9 @@ def _software_tokens(message: Message) -> list[str]:
         if values := headers.get(field):
             # Version numbers would tell the year.
             tokens.append(f"mail program: {_NUMBER.sub('', values[0][:_MAX_VALUE_CHARS])}")
-    local, _, host = message.message_id[1:-1][:_MAX_VALUE_CHARS].rpartition("@")
-    host = routing.organisation(host.lower())
-    tokens += (
-        f"message-id domain: {host}",
-        f"message-id from the sender's domain: {host == domain_of(message.sender)}",
-        f"message-id pattern: {_ALPHANUMERIC_RUN.sub('x', local)}",
-    )
+    if values := headers.get("content-type"):
+        tokens.append(f"form of Content-Type: {_outline(values[0])}")
+    if values := headers.get("date"):
+        tokens.append(f"form of Date: {_pattern(values[0]).replace(' 0 ', ' 00 ')}")
+        tokens.append("zone: " + "".join(re.findall(r"[+-]\d{4}|[A-Z]{3}$", values[0])[:1]))
     return tokens
-
-
-def _route_tokens(message: Message) -> list[str]:
-    hops = routing.hops(message)
-    tokens = [f"hops: {len(hops)}"]
-    for hop in hops[:_MAX_HOPS]:
-        tokens += (
-            f"relay calling itself: {routing.organisation(hop.helo)}",
-            f"relay domain: {routing.organisation(hop.host)}",
-            f"relay network: {hop.ip.rpartition('.')[0]}",
-            f"received by: {routing.organisation(hop.by)}",
-        )
-    results = routing.authentication(message)._asdict()
-    return tokens + [f"{check}: {result}" for check, result in results.items() if result]

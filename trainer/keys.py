@@ -4,17 +4,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 Keys = NDArray[np.uint32]
+Bytes = NDArray[np.uint8]
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 
-def distinct(rows: Indexes, keys: Keys) -> tuple[Indexes, Keys]:
-    """Each pair of row and key once, ordered by key."""
-    pairs = keys.astype(np.uint64) << 32 | rows.astype(np.uint64)
-    pairs.sort()
-    pairs = pairs[_run_starts(pairs)]
-    return pairs.astype(np.uint32).astype(np.intp), (pairs >> 32).astype(np.uint32)
+def distinct(keys: Keys, rows: Bytes, places: Bytes | int = 0) -> tuple[Keys, Bytes, Bytes, Bytes]:
+    """Each pair of key and row once, ordered by key, with the least and greatest of its places."""
+    # Sorting one number is several times quicker than sorting by three.
+    packed = keys.astype(np.uint64) << 16 | (rows.astype(np.uint16) << 8 | places)
+    packed.sort()
+    starts = _run_starts(packed >> 8)
+    first, last = (
+        packed.take(starts),
+        packed.take(np.append(starts[1:], len(packed))[: len(starts)] - 1),
+    )
+    return (
+        (first >> 16).astype(np.uint32),
+        (first >> 8).astype(np.uint8),
+        first.astype(np.uint8),
+        last.astype(np.uint8),
+    )
 
 
 def tally(keys: Keys) -> tuple[Keys, Indexes]:
@@ -36,7 +47,7 @@ def contains(known: Keys, keys: Keys) -> Flags:
     return find(known, keys) >= 0
 
 
-def _run_starts(values: NDArray[np.unsignedinteger]) -> Indexes:
+def _run_starts(values: NDArray[np.integer]) -> Indexes:
     is_start = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=is_start[1:])
     return np.flatnonzero(is_start)

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hamkeep.trainer.keys import Bytes
+
 # A character's kind. These are passed over:
 INVISIBLE, SPACE, PUNCTUATION = 1, 2, 3
 # Each of these is a word by itself:
@@ -20,26 +22,46 @@ _ASCII_SIGNS = (
 )
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO ", "KHMER", "MYANMAR", "HALFWIDTH")
-_KIND_BITS = 8
 
-# Reading and kind of every code point, filled in as they are met. Untouched pages cost no memory.
+# An entry packs three things: the plain lower-case character that is read, the written form
+# (a, A, 0, or the punctuation mark itself) and the kind.
+Entries = NDArray[np.uint32]
+_READING_SHIFT, _FORM_SHIFT, _KIND_MASK, _FORM_MASK = 11, 4, 0xF, 0x7F
+
+# Filled in as characters are met. Untouched pages cost no memory.
 _table = np.zeros(0x110000, np.uint32)
 
 
-def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
-def read_characters(text: str) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """For each character, the code of the plain lower-case one that it reads as, and its kind."""
-    codes = code_points(text)
+def look_up(text: str) -> Entries:
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     entries = _table.take(codes)
-    if not entries.all():
-        for code in set(codes[entries == 0].tolist()):
-            reading, kind = _classify(chr(code))
-            _table[code] = ord(_STAND_INS.get(reading, reading)) << _KIND_BITS | kind
-        entries = _table.take(codes)
-    return entries >> np.uint32(_KIND_BITS), entries.astype(np.uint8)
+    if entries.min() == 0:
+        new = np.flatnonzero(entries == 0)
+        for code in set(codes[new].tolist()):
+            _table[code] = _entry(chr(code))
+        entries[new] = _table[codes[new]]
+    return entries
+
+
+def readings(entries: Entries) -> Entries:
+    return entries >> np.uint32(_READING_SHIFT)
+
+
+def forms(entries: Entries) -> Entries:
+    return entries >> np.uint32(_FORM_SHIFT) & np.uint32(_FORM_MASK)
+
+
+def kinds(entries: Entries) -> Bytes:
+    return entries.astype(np.uint8) & np.uint8(_KIND_MASK)
+
+
+def _entry(character: str) -> int:
+    reading, kind = _classify(character)
+    if kind >= LETTER:
+        form = "0" if kind == DIGIT else "A" if character.isupper() else "a"
+    else:
+        form = min(character, "\x7f")
+    return ord(_STAND_INS.get(reading, reading)) << _READING_SHIFT | ord(form) << _FORM_SHIFT | kind
 
 
 def _classify(character: str) -> tuple[str, int]:

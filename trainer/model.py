@@ -15,7 +15,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.trainer import features
 from hamkeep.trainer.keys import Floats, Indexes, Keys, find
 from hamkeep.trainer.message import Message
-from hamkeep.trainer.weighting import feature_values, groups_of
+from hamkeep.trainer.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 1
 _ARRAYS = ("keys", "scales", "weights", "lexicon")
@@ -41,9 +41,7 @@ class Model:
     scales: NDArray[np.float32]
     weights: NDArray[np.float32]
     lexicon: Keys
-    bias: float
     threshold: float
-    unsure_above: float
     summary: Summary
     feature_version: int = features.FEATURE_VERSION
 
@@ -52,21 +50,31 @@ class Model:
         return self.score_all([message])[0]
 
     def score_all(self, messages: Iterable[Message]) -> list[float]:
-        scores: list[float] = []
-        for batch in features.batches(messages):
-            rows, _, points = self.points(batch)
-            scores += (np.bincount(rows, points, len(batch)) + self.bias).tolist()
-        return scores
+        return [
+            score
+            for batch in features.batches(messages)
+            for score in self._evidence(batch)[1].scores().tolist()
+        ]
 
     def points(self, messages: Sequence[Message]) -> tuple[Indexes, Keys, Floats]:
-        """Message, key and part of the score, for every feature that the model knows."""
+        """Message, key and part of the score, for each known feature in one of `batches`."""
+        keys, evidence = self._evidence(messages)
+        return evidence.row, keys, evidence.points()
+
+    def _evidence(self, messages: Sequence[Message]) -> tuple[Keys, Evidence]:
         extract = features.extract(messages)
-        rows, keys = extract.completed(extract.spellings.measure(self.lexicon))
+        keys, rows, places = extract.completed(extract.spellings.measure(self.lexicon))
         columns = find(self.keys, keys)
         known = np.flatnonzero(columns >= 0)
-        rows, keys, columns = rows[known], keys[known], columns[known]
-        values = feature_values(rows, groups_of(keys), self.scales[columns].astype(float))
-        return rows, keys, values * self.weights[columns]
+        keys, columns = keys.take(known), columns.take(known)
+        return keys, Evidence(
+            len(messages),
+            rows.take(known).astype(np.intp),
+            groups_of(keys),
+            places.take(known),
+            self.scales.take(columns).astype(float),
+            self.weights.take(columns).astype(float),
+        )
 
     def save(self, path: str | Path) -> None:
         """Write one private file, which a reader finds either whole or as it was."""

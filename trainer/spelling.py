@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hamkeep.trainer.keys import Flags, Indexes, Keys, contains, distinct
+from hamkeep.trainer.keys import Bytes, Flags, Indexes, Keys, contains, distinct
 from hamkeep.trainer.words import Words, read_words
 
 # Shorter words are mostly abbreviations, and match a dictionary word by chance.
@@ -23,19 +23,19 @@ class Spellings:
     """The words of some messages that are worth looking up, each once a message."""
 
     messages: int
-    row: Indexes
     word: Keys
-    altered_row: Indexes
+    row: Bytes
     altered_word: Keys
+    altered_row: Bytes
 
     @classmethod
-    def of(cls, words: Words, rows: Indexes, messages: int) -> "Spellings":
-        checked = words.spelled & (words.length >= _MIN_LETTERS)
+    def of(cls, words: Words, chosen: Flags, rows: Bytes, messages: int) -> "Spellings":
+        checked = chosen & words.spelled & (words.length >= _MIN_LETTERS)
         altered = checked & words.altered
         return cls(
             messages,
-            *distinct(rows[checked], words.hash[checked]),
-            *distinct(rows[altered], words.hash[altered]),
+            *distinct(words.hash[checked], rows[checked])[:2],
+            *distinct(words.hash[altered], rows[altered])[:2],
         )
 
     def measure(self, lexicon: Keys) -> Flags:
@@ -45,7 +45,7 @@ class Spellings:
         disguised = self._count(self.altered_row[contains(lexicon, self.altered_word)])
         return np.hstack([unknown > total * _UNKNOWN_SHARES, disguised >= _DISGUISE_COUNTS])
 
-    def _count(self, rows: Indexes) -> Indexes:
+    def _count(self, rows: Bytes) -> Indexes:
         return np.bincount(rows, minlength=self.messages)[:, None]
 
 

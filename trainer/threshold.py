@@ -1,39 +1,61 @@
-"""Choosing the threshold from held-out scores."""
+"""Choosing the threshold from held-out scores.
 
+A target of one good message in a thousand lies beyond what most mailboxes can measure, and the
+highest "good" scores are often spam that nobody moved. So the threshold starts from the two
+medians, which neither fault disturbs, and the tail of the good scores can only raise it.
+"""
+
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import bdtr
 
 from hamkeep.trainer.keys import Floats
-from hamkeep.trainer.model import Summary
+
+# At this share of the way from the ham median to the spam median, about one good message in a
+# thousand is lost. On the in-order stream, 0.65 moved 5 and missed 54; 0.8 moved 0 and missed 143.
+_USUAL_LOSS, _USUAL_WAY = 0.001, 0.725
+_WAY_PER_TENFOLD = 0.13
+_LEAST_LOSS = 0.00001
+# A small mailbox has yet to see most kinds of good mail. A new kind scores around zero, whatever
+# the medians are.
+_SMALL_MAILBOX, _SMALL_MAILBOX_FLOOR = 200, 0.55
+_LEAST_THRESHOLD = 0.05
+# Where spam is rarer than this, precision is pursued no further: it would stop all filtering.
+_LEAST_SPAM_SHARE = 0.02
 
 
 @dataclass(frozen=True)
-class Choice:
-    threshold: float
-    unsure_above: float
-    summary: Summary
+class Targets:
+    precision: float
+    ham_loss: float
+    spam_share: float
+    """Of the mail that the filter gets to see."""
+
+    @property
+    def allowed_loss(self) -> float:
+        """The share of good mail that may be moved under the stricter of the two targets."""
+        share = min(max(self.spam_share, _LEAST_SPAM_SHARE), 1 - _LEAST_SPAM_SHARE)
+        for_precision = (1 - self.precision) / self.precision * share / (1 - share)
+        return max(min(self.ham_loss, for_precision), _LEAST_LOSS)
 
 
 def choose_threshold(
-    ham: Floats,
-    spam: Floats,
-    *,
-    target_precision: float,
-    max_ham_loss: float,
-    inbox_spam_share: float | None = None,
-) -> Choice:
-    """`ham` and `spam` are held-out scores."""
-    low, high = float(np.median(ham)), float(np.median(spam))
-    share = len(spam) / (len(ham) + len(spam)) if inbox_spam_share is None else inbox_spam_share
-    allowed = min(max_ham_loss, max((1 - target_precision) * share, max_ham_loss / 4))
-    way = 0.74 + 1.2 / np.sqrt(len(ham)) + 0.06 * np.log(0.001 / max(allowed, 1e-6))
-    threshold = low + float(way) * (high - low)
-    recall, ham_loss = float(np.mean(spam > threshold)), float(np.mean(ham > threshold))
-    moved = share * recall + (1 - share) * ham_loss
-    precision = share * recall / moved if moved else 1.0
-    met = precision >= target_precision and ham_loss <= max_ham_loss
-    summary = Summary(
-        len(ham), len(spam), precision, recall, ham_loss, target_precision, max_ham_loss, met
-    )
-    return Choice(threshold, min(threshold, (low + high) / 2), summary)
+    ham: Floats, worst_of_each_sender: Floats, typical_spam: float, targets: Targets
+) -> float:
+    """Only a sender's worst score counts in the tail: after one rescue, the sender is known."""
+    typical_ham = float(np.median(ham))
+    gap = max(typical_spam - typical_ham, 0)
+    floor = _SMALL_MAILBOX_FLOOR * math.sqrt(min(_SMALL_MAILBOX / len(ham), 1))
+    usual = max(typical_ham + _USUAL_WAY * gap, floor)
+    for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
+    beyond_chance = np.sort(worst_of_each_sender)[::-1][
+        _losses_by_chance(len(ham), targets.allowed_loss) :
+    ]
+    return float(max(for_targets, _LEAST_THRESHOLD, *beyond_chance[:1]))
+
+
+def _losses_by_chance(messages: int, loss: float) -> int:
+    """How many messages may be seen above a threshold that does keep to `loss`."""
+    return max(int(bdtr(np.arange(messages + 1), messages, loss).searchsorted(0.9)), 1)

@@ -4,15 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from hamkeep.config.schema import ModelSettings
+from hamkeep.trainer import doubts
 from hamkeep.trainer.dataset import Dataset, build_dataset
 from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM, Basis, Example, NotEnoughMail
-from hamkeep.trainer.fitting import fit
+from hamkeep.trainer.fitting import ModelKind, fit
 from hamkeep.trainer.folds import grouped_folds, held_out_scores
-from hamkeep.trainer.model import Model
-from hamkeep.trainer.threshold import choose_threshold
+from hamkeep.trainer.keys import Flags, Floats
+from hamkeep.trainer.model import Model, Summary
+from hamkeep.trainer.threshold import Targets, choose_threshold
+
+_CLEANING_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -49,36 +54,79 @@ def train_on(
     settings: ModelSettings,
     inbox_spam_share: float | None = None,
 ) -> Training:
-    own_ham, own_spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
-    if own_ham.sum() < MIN_HAM or own_spam.sum() < MIN_SPAM:
-        raise NotEnoughMail(int(own_ham.sum()), int(own_spam.sum()))
+    ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
+    if ham.sum() < MIN_HAM or spam.sum() < MIN_SPAM:
+        raise NotEnoughMail(int(ham.sum()), int(spam.sum()))
     dataset = dataset.select(settings.without_families)
-    scores = held_out_scores(
-        dataset, lambda part: fit(part, settings.kind).score, grouped_folds(dataset)
+    scores, believed = _cross_validate(dataset, settings.kind)
+    if inbox_spam_share is None:
+        inbox_spam_share = float(spam.sum() / dataset.is_judge.sum())
+    targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
+
+    surely_ham = ham & believed & ~doubts.stray_spam(dataset, scores, deviations=2)
+    in_tail = surely_ham if believed.all() else ham & (dataset.basis == Basis.CONFIRMED)
+    threshold = choose_threshold(
+        scores[surely_ham],
+        _worst_of_each_sender(dataset.sender[in_tail], scores[in_tail]),
+        doubts.typical_spam_score(dataset, scores),
+        targets,
     )
-    choice = choose_threshold(
-        scores[own_ham],
-        scores[own_spam],
-        target_precision=target_precision,
-        max_ham_loss=max_ham_loss,
-        inbox_spam_share=inbox_spam_share,
-    )
-    final = fit(dataset, settings.kind)
+    is_moved = scores > threshold
+    is_lost = is_moved & believed & ~doubts.stray_spam(dataset, scores)
+    final = fit(dataset.rows(believed), settings.kind)
     model = Model(
         dataset.keys,
         final.scales.astype(np.float32),
         final.weights.astype(np.float32),
         dataset.lexicon,
-        final.bias,
-        choice.threshold,
-        choice.unsure_above,
-        choice.summary,
+        threshold,
+        _summary(is_lost[ham], is_moved[spam], targets),
     )
-    disputed = np.where(
-        dataset.is_spam, scores < np.median(scores[own_ham]), scores > choice.threshold
-    )
-    doubted = np.flatnonzero(disputed & (dataset.basis == Basis.PRESUMED))
+    is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
+    doubted = np.flatnonzero(is_disputed & (dataset.basis == Basis.PRESUMED))
     return Training(model, scores.tolist(), doubted.tolist())
+
+
+def _cross_validate(dataset: Dataset, kind: ModelKind) -> tuple[Floats, Flags]:
+    """Held-out scores, and which examples to learn from."""
+    fold_of = grouped_folds(dataset)
+
+    def scores_from(believed: Flags, regularisation: float = 1) -> Floats:
+        return held_out_scores(
+            dataset, lambda part: fit(part, kind, regularisation).score, fold_of, believed
+        )
+
+    believed = np.ones(len(dataset), bool)
+    scores = scores_from(believed)
+    if not doubts.has_much_stray_spam(dataset, scores):
+        return scores, believed
+    # A simpler model cannot learn the wrong labels by heart, so it finds far more of them.
+    scores = scores_from(believed, regularisation=10)
+    for _ in range(_CLEANING_ROUNDS):
+        believed = ~doubts.leaning_to_spam(dataset, scores)
+        scores = scores_from(believed)
+    return scores, believed
+
+
+def _worst_of_each_sender(senders: NDArray[np.object_], scores: Floats) -> Floats:
+    order = scores.argsort()
+    return np.array(list(dict(zip(senders[order], scores[order], strict=True)).values()))
+
+
+def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:
+    recall, ham_loss = float(spam_moved.mean()), float(ham_moved.mean())
+    caught, lost = targets.spam_share * recall, (1 - targets.spam_share) * ham_loss
+    precision = caught / (caught + lost) if lost else 1.0
+    return Summary(
+        len(ham_moved),
+        len(spam_moved),
+        precision,
+        recall,
+        ham_loss,
+        targets.precision,
+        targets.ham_loss,
+        targets_met=precision >= targets.precision and ham_loss <= targets.ham_loss,
+    )
 
 
 def clearly_worse(training: Training, current: Model, unseen: Mapping[int, Example]) -> str | None:

@@ -47,6 +47,6 @@ def decide(score: float, model: "Model", standing: Standing = NOTHING_KNOWN) -> 
         return Decision(Verdict.SPAM, "it is nearly the same as a message you junked")
     if score > model.threshold:
         return Decision(Verdict.SPAM, "its score is above the threshold")
-    if score > model.unsure_above:
+    if score > 0:
         return Decision(Verdict.UNSURE, "it looks like spam, but not enough to be sure")
     return Decision(Verdict.HAM, "it looks like your good mail")

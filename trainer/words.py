@@ -9,70 +9,76 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hamkeep.trainer import letters
-from hamkeep.trainer.keys import Flags, Indexes, Keys
+from hamkeep.trainer.keys import Bytes, Flags, Indexes, Keys
 
 _BASE = 0x9E3779B1
 _MARGIN = "\n\n"  # Between texts, so that no rule below looks from one into the next.
-_DATE_PART_LENGTHS = (1, 2, 4)
+_CALENDAR = """january february march april june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec"""
+_CALENDAR_SLOTS = 1 << 12
 
 
 @dataclass(frozen=True)
 class Words:
     """One entry a word, in order. Signs such as $ and ! are words, as is each Chinese character."""
 
-    source: str
-    text: Indexes  # Which of the texts the word is in.
-    start: Indexes  # Its span in `source`.
-    end: Indexes
+    counts: Indexes  # Unlike the rest, one entry a text: how many words it has.
     hash: Keys
+    style: Keys  # The forms of its first and last character, and of those just outside it.
     length: Indexes
     spelled: Flags  # Made of letters, so that it could be in a dictionary.
     altered: Flags  # Not written as it reads: v1agra, f.r.e.e, a letter of another script.
+    _source: str
+    _start: Indexes
+    _skipped: Indexes
 
     def as_written(self, first: int, last: int) -> str:
-        return self.source[self.start[first] : self.end[last]]
+        ends = np.array([self._start[first], self._start[last] + self.length[last] - 1])
+        start, end = ends + self._skipped.searchsorted(ends, "right")
+        return self._source[start : end + 1]
+
+    def style_as_written(self, word: int) -> str:
+        before, first, last, after = map(chr, int(self.style[word]).to_bytes(4))
+        shown = f"{before}{first}…{last}{after}"
+        return repr(shown.replace("\x7f", "·"))
 
 
 def read_words(texts: Sequence[str]) -> Words:
     source = _MARGIN + _MARGIN.join(texts) + _MARGIN
-    reading, kind = letters.read_characters(source)
-    place = np.flatnonzero(kind != letters.INVISIBLE)
-    if len(place) < len(kind):
-        reading, kind = reading[place], kind[place]
-    kept = _without_spacers(reading, kind)
-    reading, kind, place = reading[kept], kind[kept], place[kept]
-
+    entries, skipped = _without_fillers(letters.look_up(source))
+    kind = letters.kinds(entries)
     _promote_signs_inside_words(kind)
-    first, after = _spans(reading, kind)
-    length = after - first
-    start, end = place[first], place[after - 1] + 1
+    start, end = _spans(kind)
+    length = end - start
 
-    def count(flags: Flags) -> Indexes:
-        return np.bincount(
-            first.searchsorted(np.flatnonzero(flags), "right"), minlength=len(first) + 1
-        )[1:]
+    def have(places: Indexes) -> Flags:
+        """Which words have a character at one of these places."""
+        found = np.zeros(len(start), bool)
+        found[start.searchsorted(places, "right") - 1] = True
+        return found
 
-    digits = count(kind == letters.DIGIT)
-    lookalikes = count(kind == letters.FOREIGN_LOOKALIKE)
-    is_number = digits == length
-    spelled = (kind[first] >= letters.LETTER) & ~is_number
-    # A Russian word is full of look-alikes too, but has no Latin letter beside them.
-    is_mixed = lookalikes > 0
-    if is_mixed.any():
-        is_mixed &= count((kind == letters.LETTER) & (reading < 128)) > 0
-    altered = (digits > 0) | is_mixed | (end - start > length) | (count(kind == letters.STYLED) > 0)
+    # A word is altered where letters meet something else that makes words. In Russian, where
+    # look-alikes abound, they never meet a Latin letter.
+    is_latin = (kind == letters.LETTER) & (letters.readings(entries) < 128)
+    is_odd = kind > letters.LETTER
+    meetings = (is_latin[1:] & is_odd[:-1]) | (is_odd[1:] & is_latin[:-1])
+    altered = have(np.flatnonzero(meetings | (kind[:-1] == letters.STYLED)))
+    altered |= have(skipped[is_latin[skipped - 1] & is_latin[skipped]])
+    is_number = (kind[start] == letters.DIGIT) & ~altered
+    spelled = (kind[start] >= letters.LETTER) & ~is_number
 
-    hashes = _hash_spans(reading, first, after) + is_number
-    # Days, hours and years tell when a message was written, which says nothing about the next.
-    is_date_part = is_number & np.isin(length, _DATE_PART_LENGTHS)
-    hashes[is_date_part] = length[is_date_part] * 0x1000001
+    hashes = _hash_spans(letters.readings(entries), start, end) + is_number
+    # When a message was written says nothing about the next one: days, hours, years and months.
+    hashes = np.where(is_number & (length != 3) & (length < 5), np.uint32(1), hashes)
+    hashes[_calendar().take(hashes % _CALENDAR_SLOTS) == hashes] = 2
 
-    text_ends = np.cumsum([len(text) + len(_MARGIN) for text in texts], dtype=np.intp)
-    text = np.repeat(np.arange(len(texts)), np.diff(start.searchsorted(text_ends), prepend=0))
-    return Words(source, text, start, end, scramble(hashes), length, spelled, spelled & altered)
+    style = np.zeros(len(start), np.uint32)
+    for places in (start - 1, start, end - 1, end):
+        style = style << np.uint32(8) | letters.forms(entries.take(places))
+    counts = _count_by_text(texts, start, skipped)
+    return Words(counts, scramble(hashes), style, length, spelled, altered, source, start, skipped)
 
 
 def scramble(values: Keys) -> Keys:
@@ -82,18 +88,43 @@ def scramble(values: Keys) -> Keys:
     return values ^ (values >> np.uint32(16))
 
 
-def _without_spacers(reading: Keys, kind: NDArray[np.uint8]) -> Flags:
-    """False at the dots of f.r.e.e: the same sign between three or more lone letters."""
+def _without_fillers(entries: letters.Entries) -> tuple[letters.Entries, Indexes]:
+    """What is left, and for each character taken out, the place of the one that follows it."""
+    kind = letters.kinds(entries)
+    fillers = np.sort(
+        np.concatenate([np.flatnonzero(kind == letters.INVISIBLE), _spacers(entries, kind)])
+    )
+    return np.delete(entries, fillers), fillers - np.arange(len(fillers))
+
+
+def _spacers(entries: letters.Entries, kind: Bytes) -> Indexes:
+    """The dots of f.r.e.e: the same mark between three or more lone letters."""
     in_word = kind >= letters.LETTER
     lone = in_word[1:-1] & ~in_word[:-2] & ~in_word[2:]
-    gaps = np.flatnonzero(lone[:-2] & lone[2:] & (kind[2:-2] != letters.UNSPACED)) + 2
-    repeats = gaps[:-1][(np.diff(gaps) == 2) & (reading[gaps[:-1]] == reading[gaps[1:]])]
-    kept = np.ones(len(kind), bool)
-    kept[repeats] = kept[repeats + 2] = False
-    return kept
+    between = kind[2:-2]
+    can_space = (between != letters.UNSPACED) & (between != letters.INVISIBLE)
+    gaps = np.flatnonzero(lone[:-2] & lone[2:] & can_space) + 2
+    repeats = gaps[:-1][(np.diff(gaps) == 2) & (entries[gaps[:-1]] == entries[gaps[1:]])]
+    return np.concatenate([repeats, repeats[np.diff(repeats, append=0) != 2] + 2])
 
 
-def _promote_signs_inside_words(kind: NDArray[np.uint8]) -> None:
+def _count_by_text(texts: Sequence[str], start: Indexes, skipped: Indexes) -> Indexes:
+    ends = np.cumsum([len(text) + len(_MARGIN) for text in texts], dtype=np.intp)
+    ends -= (skipped + np.arange(len(skipped))).searchsorted(ends)
+    return np.diff(start.searchsorted(ends), prepend=0)
+
+
+@cache
+def _calendar() -> Keys:
+    """A hash table of the months' names."""
+    entries = letters.look_up(f" {_CALENDAR} ")
+    hashes = _hash_spans(letters.readings(entries), *_spans(letters.kinds(entries)))
+    table = np.zeros(_CALENDAR_SLOTS, np.uint32)
+    table[hashes % _CALENDAR_SLOTS] = hashes
+    return table
+
+
+def _promote_signs_inside_words(kind: Bytes) -> None:
     """Take the signs in vi@gra, ca$h and cl!ck for letters."""
     is_letter = kind == letters.LETTER
     before, sign, behind = is_letter[:-2], kind[1:-1], is_letter[2:]
@@ -102,7 +133,7 @@ def _promote_signs_inside_words(kind: NDArray[np.uint8]) -> None:
     sign[inside] = letters.STYLED
 
 
-def _spans(reading: Keys, kind: NDArray[np.uint8]) -> tuple[Indexes, Indexes]:
+def _spans(kind: Bytes) -> tuple[Indexes, Indexes]:
     in_word = kind >= letters.LETTER
     in_token = kind >= letters.SIGN
     joined = in_word[1:] & in_word[:-1]
