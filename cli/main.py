@@ -11,6 +11,7 @@ import typer
 
 from hamkeep.cli import (
     evaluate,
+    explain,
     forget,
     login,
     pause,
@@ -51,6 +52,7 @@ app.command()(pause.resume)
 app.command()(forget.forget)
 app.command()(train.train)
 app.command()(score.score)
+app.command()(explain.explain)
 app.command()(evaluate.evaluate)
 
 

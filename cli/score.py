@@ -1,48 +1,87 @@
 """`hamkeep score`: a score and a verdict for each message."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.options import ConfigFile
-from hamkeep.config.errors import UsageError
-from hamkeep.config.text import printable
+from hamkeep.cli.judging import AccountKnowledge, ModelFile, filtered_accounts, prepare, safe_name
+from hamkeep.cli.options import AccountName, ConfigFile
+
+if TYPE_CHECKING:
+    from hamkeep.trainer.sources import UnreadableFile
+
+    Results = Iterator[tuple[str, float, str] | UnreadableFile]
+
+_FAILED, _NOT_SPAM = 1, 3
 
 
 def score(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...", help="An .eml file, a folder, a Maildir, an mbox or -."
+            metavar="SOURCE...", help="An .eml file, a folder, a Maildir, an mbox, or - for stdin."
         ),
     ],
-    model_file: Annotated[
-        Path | None, typer.Option("--model", metavar="FILE", help="A model from `train --model`.")
-    ] = None,
+    model_file: ModelFile = None,
+    exit_status: Annotated[
+        bool,
+        typer.Option(
+            "--exit-status",
+            help="Exit 0 only if all of it is spam, else 3. For procmail and maildrop.",
+        ),
+    ] = False,
+    account: AccountName = None,
     config: ConfigFile = None,
 ) -> None:
-    """Print name, score and verdict (spam, ham or unsure) for each message.
+    """Print name, score and verdict (spam, ham or unsure) for each message. Moves nothing.
 
     Example: hamkeep score --model my.model ~/Maildir
     """
-    from hamkeep.trainer.files import score_files
-    from hamkeep.trainer.model import Model
+    prepare(model_file, account)
     from hamkeep.trainer.sources import UnreadableFile, list_files
-    from hamkeep.trainer.verdict import decide
 
-    if model_file is None:
-        raise UsageError("Name a model with --model.")
     files = [file for source in sources for file in list_files(source)]
-    model = Model.load(model_file)
-    failed = False
-    for result in score_files(model, files):
+    results = _by_model(files, model_file) if model_file else _by_account(files, config, account)
+    verdicts, has_failed = set(), False
+    for result in results:
         if isinstance(result, UnreadableFile):
             print(f"hamkeep: {result}", file=sys.stderr)
-            failed = True
-            continue
-        name, points = result
-        shown = name if name.isprintable() else printable(name, len(name))
-        sys.stdout.write(f"{shown}\t{points:.6f}\t{decide(points, model).verdict}\n")
-    raise typer.Exit(int(failed))
+            has_failed = True
+        else:
+            name, points, verdict = result
+            sys.stdout.write(f"{safe_name(name)}\t{points:.6f}\t{verdict}\n")
+            verdicts.add(verdict)
+    sys.stdout.flush()
+    if has_failed:
+        raise typer.Exit(_FAILED)
+    if exit_status and verdicts != {"spam"}:
+        raise typer.Exit(_NOT_SPAM)
+
+
+def _by_model(files: list[str], model_file: Path) -> "Results":
+    from hamkeep.trainer.files import score_files
+    from hamkeep.trainer.model import Model
+    from hamkeep.trainer.verdict import decide
+
+    model = Model.load(model_file)
+    for result in score_files(model, files):
+        yield (*result, decide(result[1], model).verdict) if isinstance(result, tuple) else result
+
+
+def _by_account(files: list[str], config: Path | None, account: str | None) -> "Results":
+    from hamkeep.trainer.sources import UnreadableFile, read_file
+    from hamkeep.trainer.verdict import decide
+
+    with filtered_accounts(config, account) as states:
+        known = AccountKnowledge(states)
+        for file in files:
+            try:
+                for name, raw in read_file(file):
+                    message, standing = known.read(raw)
+                    points = known.model.score(message)
+                    yield name, points, decide(points, known.model, standing).verdict
+            except UnreadableFile as error:
+                yield error

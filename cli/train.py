@@ -1,16 +1,21 @@
-"""`hamkeep train`: make a model from files."""
+"""`hamkeep train`: make a model, for the configured accounts or from files."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.options import ConfigFile
-from hamkeep.config.errors import UsageError
+from hamkeep.cli.judging import filtered_accounts, prepare, safe_name
+from hamkeep.cli.options import AccountName, ConfigFile
+from hamkeep.config.errors import HamkeepError, UsageError
 
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
+    from hamkeep.trainer.training import Training
+
+_DOUBTS_SHOWN = 10
 
 IndexFile = Annotated[
     Path | None,
@@ -28,36 +33,110 @@ SpamSources = Annotated[
 
 def train(
     model_file: Annotated[
-        Path | None, typer.Option("--model", metavar="FILE", help="Where to write the model.")
+        Path | None,
+        typer.Option("--model", metavar="FILE", help="Train from files, and write the model here."),
     ] = None,
     index: IndexFile = None,
     ham: HamSources = None,
     spam: SpamSources = None,
+    target_precision: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="With --model: as in the config.")
+    ] = None,
+    max_ham_loss: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="With --model: as in the config.")
+    ] = None,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Go back to the account's previous model.")
+    ] = False,
+    account: AccountName = None,
     config: ConfigFile = None,
 ) -> None:
-    """Train a model, threshold included.
+    """Retrain the configured accounts now, or train a model from files.
 
-    Example: hamkeep train --model my.model --ham ~/Maildir --spam junk.mbox
+    Examples: hamkeep train; hamkeep train --model my.model --ham ~/Maildir --spam junk.mbox
     """
-    if model_file is None:
-        raise UsageError("Name a model with --model.")
+    prepare(model_file, account)
+    targets = {"target_precision": target_precision, "max_ham_loss": max_ham_loss}
+    given = {name: value for name, value in targets.items() if value is not None}
+    if model_file and restore:
+        raise UsageError("--restore is for an account, and cannot go with --model.")
+    if model_file:
+        _train_from_files(model_file, labelled_files(index, ham, spam), config, given)
+    elif index or ham or spam or given:
+        raise UsageError("Training from files needs --model FILE, the place for the new model.")
+    else:
+        _train_accounts(config, account, restore)
+
+
+def _train_accounts(config: Path | None, account: str | None, restore: bool) -> None:
+    has_failed = False
+    with filtered_accounts(config, account) as states:
+        from hamkeep.daemon.retraining import restore_previous_model, retrain
+
+        for state in states:
+            try:
+                outcome = restore_previous_model(state) if restore else retrain(state)
+                print(f"{state.account.name}: {outcome}")
+            except HamkeepError as error:
+                print(f"hamkeep: {state.account.name}: {error}", file=sys.stderr)
+                has_failed = True
+    if has_failed:
+        raise typer.Exit(1)
+
+
+def _train_from_files(
+    model_file: Path, files: list[tuple[bool, str]], config: Path | None, targets: dict[str, float]
+) -> None:
     from hamkeep.trainer.files import digesting
 
-    with digesting(labelled_files(index, ham, spam)) as batches:
+    names: list[str] = []
+    with digesting(files, names) as batches:
+        settings = _with_targets(config_or_defaults(config), targets)
         # These take as long to load as thousands of messages take to read.
         from hamkeep.trainer.dataset import join_batches
         from hamkeep.trainer.training import train_on
 
-        settings = config_or_defaults(config)
         dataset = join_batches(list(batches))
-    model = train_on(
+    training = train_on(
         dataset,
         target_precision=settings.target_precision,
         max_ham_loss=settings.max_ham_loss,
         settings=settings.model,
-    ).model
-    model.save(model_file)
-    print(f"Trained on {model.summary.ham:,} good messages and {model.summary.spam:,} spams.")
+    )
+    training.model.save(model_file)
+    _report(training, names)
+
+
+def _with_targets(config: "Config", targets: dict[str, float]) -> "Config":
+    from pydantic import ValidationError
+
+    try:
+        config.model_validate({"accounts": (), **targets})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}.") from None
+    return config.model_copy(update=targets)
+
+
+def _report(training: "Training", names: list[str]) -> None:
+    summary, scores = training.model.summary, training.held_out
+    print(
+        f"Trained on {summary.ham:,} good messages and {summary.spam:,} spams; "
+        f"threshold {training.model.threshold:.2f}.\n"
+        f"On senders held out of training, it caught {summary.recall:.1%} of the spam and moved "
+        f"{summary.ham_loss:.2%} of the good mail: precision {summary.precision:.2%}."
+    )
+    if not summary.targets_met:
+        print("That is short of the targets. More mail, or mending wrong labels, will help.")
+    if training.doubted:
+        print(f"Labels that the model doubts ({len(training.doubted):,}), the most doubted first:")
+    for index in sorted(training.doubted, key=lambda index: -abs(scores[index]))[:_DOUBTS_SHOWN]:
+        doubt = (
+            "given as ham, reads like spam"
+            if scores[index] > 0
+            else "given as spam, reads like ham"
+        )
+        print(f"  {safe_name(names[index])}: {doubt} ({scores[index]:+.2f})")
 
 
 def labelled_files(

@@ -20,7 +20,7 @@ from hamkeep.trainer.spelling import Spellings
 from hamkeep.trainer.words import Words, read_words, scramble
 
 # Raise this whenever the same message would get other keys.
-FEATURE_VERSION = 2
+FEATURE_VERSION = 1
 
 _BATCH_SIZE = 64  # A row must fit a byte.
 _SUBJECT, _BODY, _RECEIVED = _TEXTS = range(3)
@@ -57,7 +57,7 @@ _LABELS = {
     Kind.WORD: "word",
     Kind.PAIR: "words",
     Kind.SUBJECT: "in the subject",
-    Kind.STYLE: "capitals and punctuation",
+    Kind.STYLE: "capitals and punctuation as in",
     Kind.ROUTE: "on the route",
 }
 _PLACED = (Kind.WORD, Kind.PAIR, Kind.STYLE)
@@ -165,11 +165,7 @@ def feature_names(message: Message) -> dict[int, str]:
         for key, word in zip(keys, np.flatnonzero(chosen).tolist(), strict=True):
             if key in names:
                 continue
-            quote = (
-                words.style_as_written(word)
-                if kind == Kind.STYLE
-                else words.as_written(word, word + length - 1)
-            )
+            quote = words.as_written(word, word + length - 1, margin=int(kind == Kind.STYLE))
             names[key] = f"{_LABELS[kind]}: {quote}"
     for kind, tokenise in _TOKENISERS.items():
         tokens = tokenise(message)

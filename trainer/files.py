@@ -30,10 +30,21 @@ def score_files(model: Model, files: Sequence[str]) -> Iterator[tuple[str, float
 
 
 @contextmanager
-def digesting(files: Sequence[tuple[bool, str]]) -> Iterator[Iterator[LabelledBatch]]:
-    """Start on these labelled files at once, so that the caller can do other work meanwhile."""
+def digesting(
+    files: Sequence[tuple[bool, str]], names: list[str]
+) -> Iterator[Iterator[LabelledBatch]]:
+    """Start on these labelled files at once, so that the caller can do other work meanwhile.
+
+    Each message's name is added to `names` as its batch is taken.
+    """
+
+    def taken(results: Iterator[tuple[list[str], list[LabelledBatch]]]) -> Iterator[LabelledBatch]:
+        for their_names, their_batches in results:
+            names.extend(their_names)
+            yield from their_batches
+
     with _shared_out(_digest, files, any(name == STDIN for _, name in files)) as results:
-        yield (batch for result in results for batch in result)
+        yield taken(results)
 
 
 def _score(model: Model, files: Sequence[str]) -> list[tuple[str, float] | UnreadableFile]:
@@ -52,13 +63,16 @@ def _score(model: Model, files: Sequence[str]) -> list[tuple[str, float] | Unrea
     return [(entry, next(scores)) if isinstance(entry, str) else entry for entry in entries]
 
 
-def _digest(files: Sequence[tuple[bool, str]]) -> list[LabelledBatch]:
-    examples = (
-        Example(parse(raw), is_spam, Basis.PRESUMED)
-        for is_spam, file in files
-        for _, raw in read_file(file)
-    )
-    return [digest(batch) for batch in batches(examples)]
+def _digest(files: Sequence[tuple[bool, str]]) -> tuple[list[str], list[LabelledBatch]]:
+    names: list[str] = []
+
+    def examples() -> Iterator[Example]:
+        for is_spam, file in files:
+            for name, raw in read_file(file):
+                names.append(name)
+                yield Example(parse(raw), is_spam, Basis.PRESUMED)
+
+    return names, [digest(batch) for batch in batches(examples())]
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hamkeep.config.errors import HamkeepError
+from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.trainer import features
 from hamkeep.trainer.keys import Floats, Indexes, Keys, find
 from hamkeep.trainer.message import Message
@@ -19,6 +19,8 @@ from hamkeep.trainer.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 1
 _ARRAYS = ("keys", "scales", "weights", "lexicon")
+# What a damaged archive, array or JSON text can raise.
+_DAMAGE = (OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,14 @@ class Model:
     lexicon: Keys
     threshold: float
     summary: Summary
-    feature_version: int = features.FEATURE_VERSION
+
+    def __post_init__(self) -> None:
+        is_whole = (
+            self.keys.ndim == self.lexicon.ndim == 1
+            and self.keys.shape == self.scales.shape == self.weights.shape
+        )
+        if not is_whole or not np.isfinite(self.scales.sum() + self.weights.sum() + self.threshold):
+            raise ValueError("a model needs a finite scale and weight for each key")
 
     def score(self, message: Message) -> float:
         """Higher is more like spam. Compare it with `threshold` through `verdict.decide`."""
@@ -78,9 +87,15 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write one private file, which a reader finds either whole or as it was."""
-        path = Path(path)
-        facts = {name: value for name, value in vars(self).items() if name not in _ARRAYS}
-        facts |= {"format": FORMAT_VERSION, "summary": asdict(self.summary)}
+        path = Path(os.path.realpath(path))
+        if path.exists() and not path.is_file():
+            raise UsageError(f"Cannot write the model {path}: it is not an ordinary file.")
+        facts = {
+            "format": FORMAT_VERSION,
+            "features": features.FEATURE_VERSION,
+            "threshold": self.threshold,
+            "summary": asdict(self.summary),
+        }
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         try:
             with tempfile.TemporaryDirectory(prefix=".hamkeep-", dir=path.parent) as folder:
@@ -99,20 +114,23 @@ class Model:
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 facts = json.loads(archive["facts"].item())
-                if facts.pop("format") > FORMAT_VERSION:
+                if (facts["format"], facts["features"]) != (
+                    FORMAT_VERSION,
+                    features.FEATURE_VERSION,
+                ):
                     raise HamkeepError(
-                        f"The model {path} needs a newer hamkeep. Upgrade, or train again."
+                        f"The model {path} was made by another version of hamkeep. Train again."
                     )
-                facts["summary"] = Summary(**facts["summary"])
-                return cls(**facts | {name: archive[name] for name in _ARRAYS})
-        except OSError as error:
-            raise HamkeepError(f"Cannot read the model {path}: {error.strerror}.") from error
-        except (
-            zipfile.BadZipFile,
-            ValueError,
-            KeyError,
-            TypeError,
-            EOFError,
-            RuntimeError,
-        ) as error:
+                keys, scales, weights, lexicon = (archive[name] for name in _ARRAYS)
+                return cls(
+                    keys,
+                    scales,
+                    weights,
+                    lexicon,
+                    float(facts["threshold"]),
+                    Summary(**facts["summary"]),
+                )
+        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+            raise UsageError(f"Cannot read the model {path}: {error.strerror}.") from error
+        except _DAMAGE as error:
             raise HamkeepError(f"{path} is damaged or is no hamkeep model. Train again.") from error

@@ -34,15 +34,10 @@ class Words:
     _start: Indexes
     _skipped: Indexes
 
-    def as_written(self, first: int, last: int) -> str:
+    def as_written(self, first: int, last: int, margin: int = 0) -> str:
         ends = np.array([self._start[first], self._start[last] + self.length[last] - 1])
         start, end = ends + self._skipped.searchsorted(ends, "right")
-        return self._source[start : end + 1]
-
-    def style_as_written(self, word: int) -> str:
-        before, first, last, after = map(chr, int(self.style[word]).to_bytes(4))
-        shown = f"{before}{first}…{last}{after}"
-        return repr(shown.replace("\x7f", "·"))
+        return self._source[start - margin : end + 1 + margin]
 
 
 def read_words(texts: Sequence[str]) -> Words:

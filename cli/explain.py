@@ -1,0 +1,115 @@
+"""`hamkeep explain`: why one message got its score."""
+
+import os
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hamkeep.cli.judging import AccountKnowledge, ModelFile, filtered_accounts, prepare, safe_name
+from hamkeep.cli.options import AccountName, ConfigFile
+from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.text import printable
+
+if TYPE_CHECKING:
+    from hamkeep.daemon.account import AccountState
+    from hamkeep.daemon.records import Record
+    from hamkeep.trainer.message import Message
+    from hamkeep.trainer.model import Model
+    from hamkeep.trainer.verdict import Standing
+
+
+def explain(
+    message: Annotated[
+        str,
+        typer.Argument(
+            help="A file, - for stdin, or a message in the mailbox: its number, its Message-ID, "
+            "or part of its subject or sender."
+        ),
+    ],
+    model_file: ModelFile = None,
+    account: AccountName = None,
+    config: ConfigFile = None,
+) -> None:
+    """Show a message's score, and the strongest evidence each way.
+
+    Examples: hamkeep explain 1207; hamkeep explain --model my.model offer.eml
+    """
+    prepare(model_file, account)
+    from hamkeep.trainer.message import parse
+    from hamkeep.trainer.model import Model
+    from hamkeep.trainer.verdict import NOTHING_KNOWN
+
+    if model_file:
+        _show(Model.load(model_file), parse(_read_one(message)), NOTHING_KNOWN)
+        return
+    with filtered_accounts(config, account) as states:
+        if message == "-" or os.path.isfile(message):  # noqa: PTH113 (never raises)
+            known = AccountKnowledge(states)
+            _show(known.model, *known.read(_read_one(message)))
+        else:
+            _show_stored(states, message)
+
+
+def _read_one(source: str) -> bytes:
+    from hamkeep.trainer.sources import read_source
+
+    found = list(islice(read_source(source), 2))
+    if len(found) != 1:
+        amount = "several messages" if found else "no message"
+        raise UsageError(f"{safe_name(source)} holds {amount}. Give a single one.")
+    return found[0][1]
+
+
+def _show_stored(states: list["AccountState"], query: str) -> None:
+    from hamkeep.cli.accounts import the_one
+    from hamkeep.daemon.controls import search
+
+    state, record = the_one([(s, record) for s in states for record in search(s, query)], query)
+    known = AccountKnowledge([state])
+    message = state.stored_message(record.id)
+    if message is None:
+        raise HamkeepError(
+            f"The content of #{record.id} is no longer stored. "
+            "Save the message from your mail program, and give that file."
+        )
+    _show(known.model, message, known.acquaintance.standing(message, record), _history(record))
+
+
+def _history(record: "Record") -> list[str]:
+    """The model may have learned the message since, and then scores it as it was told."""
+    from hamkeep.cli.console import local_time
+
+    lines = []
+    if record.judged_at is not None:
+        lines.append(
+            f"On arrival: {record.verdict}, as {record.reason} (score {record.score:+.2f}, "
+            f"threshold {record.threshold:.2f}, {local_time(record.judged_at)})"
+        )
+    if record.held_out is not None:
+        lines.append(f"Unseen:     {record.held_out:+.2f} from a model that had not learned it")
+    return lines
+
+
+def _show(
+    model: "Model", message: "Message", standing: "Standing", history: list[str] | None = None
+) -> None:
+    from hamkeep.trainer import explanation
+    from hamkeep.trainer.verdict import decide
+
+    found = explanation.explain(model, message)
+    decision = decide(found.score, model, standing)
+    lines = [
+        f"From:       {printable(message.sender)}",
+        f"Subject:    {printable(message.subject)}",
+        f"Score:      {found.score:+.2f}",
+        f"Threshold:  {found.threshold:+.2f}",
+        f"Verdict:    {decision.verdict}, as {decision.reason}",
+        *(history or ()),
+    ]
+    for title, clues in (("spam", found.towards_spam), ("good mail", found.towards_ham)):
+        lines += ["", f"Strongest evidence for {title}"]
+        lines += [f"  {clue.points:+.3f}  {clue.feature}" for clue in clues] or ["  none"]
+    lines += ["", "Each family's share of the score"]
+    lines += [f"  {each.points:+.3f}  {each.share:4.0%}  {each.family}" for each in found.families]
+    print("\n".join(lines))
