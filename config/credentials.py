@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from hamkeep.config.files import exists
 from hamkeep.config.paths import config_home
 
 
@@ -24,4 +25,4 @@ def readable_copy(file: Path) -> Path:
 def stored(name: str) -> Path:
     """Where a credential is kept, for `service install` and for commands outside the service."""
     own = config_home() / "credstore" / name
-    return own if own.exists() else Path("/etc/credstore", name)
+    return own if exists(own) else Path("/etc/credstore", name)

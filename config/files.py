@@ -11,6 +11,16 @@ MAX_FILE_BYTES = 1_000_000
 Owner = tuple[int, int]
 
 
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this does not raise for a folder that may not be entered."""
+    return os.access(path, os.F_OK)
+
+
+def expand_home(path: str | Path) -> Path:
+    """Unlike `Path.expanduser`, this does not raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_text(path: Path, what: str) -> str:
     """The text of a UTF-8 file, less any BOM. `what` names the file in errors."""
     try:
@@ -49,7 +59,7 @@ def write_file(path: Path, text: str, mode: int = 0o600, owner: Owner | None = N
 
 def rewrite(path: Path, text: str) -> None:
     """Write through any link, and keep the owner and mode. A new file is private."""
-    if not path.exists():
+    if not exists(path):
         write_file(path, text)
         return
     status = path.stat()

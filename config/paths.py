@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from hamkeep.config.files import exists, expand_home
 from hamkeep.config.owners import visited_user
 
 SYSTEM_CONFIG = Path("/etc/hamkeep/config.yaml")
@@ -20,20 +21,17 @@ def user_config() -> Path:
 def config_path(given: Path | None) -> Path:
     """The file given, else $HAMKEEP_CONFIG, else the user's, else the system service's."""
     chosen = given or os.environ.get("HAMKEEP_CONFIG")
-    path = Path(chosen).expanduser().absolute() if chosen else user_config()
+    path = expand_home(chosen).absolute() if chosen else user_config()
     if os.path.realpath(path) == os.path.realpath(SYSTEM_CONFIG):
         return SYSTEM_CONFIG
-    # Unlike Path.exists, this is false for a folder that may not be entered.
-    has_own = chosen or os.path.exists(path)  # noqa: PTH110
-    return path if has_own or not SYSTEM_CONFIG.parent.exists() else SYSTEM_CONFIG
+    return path if chosen or exists(path) or not exists(SYSTEM_CONFIG.parent) else SYSTEM_CONFIG
 
 
 def resolve(path: Path, config_file: Path) -> Path:
     """A path as a config means it: from the config's folder, with `~` for its owner's home."""
     if path.parts[:1] == ("~",) and (user := visited_user(config_file)):
         return Path(user.pw_dir, *path.parts[1:])
-    # Path.expanduser raises for an unknown user; this leaves such a name as it is.
-    return config_file.parent / os.path.expanduser(path)  # noqa: PTH111
+    return config_file.parent / expand_home(path)
 
 
 def default_state_dir(config_file: Path | None = None) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hamkeep.config import credentials
 from hamkeep.config.errors import UsageError
+from hamkeep.config.files import exists
 from hamkeep.config.schema import Config
 from hamkeep.systemd.manager import Manager
 
@@ -86,7 +87,7 @@ def _credentials(manager: Manager, config: Config) -> dict[str, Path]:
         private = (file for login in config.logins for file in (login.password_file, login.ca_file))
         found |= {credentials.name_for(file): file for file in private if file}
     # A missing file would keep the whole service from starting, not just one account.
-    return {name: file for name, file in found.items() if file.exists()}
+    return {name: file for name, file in found.items() if exists(file)}
 
 
 def _to_reveal(config: Config) -> list[Path]:
@@ -100,7 +101,7 @@ def _to_reveal(config: Config) -> list[Path]:
         *config.outside_mail.spam,
     }
     needed |= {path.resolve() for path in needed}
-    return _outermost(path for path in needed if _lies_in(path, _HIDDEN) and path.exists())
+    return _outermost(path for path in needed if _lies_in(path, _HIDDEN) and exists(path))
 
 
 def _link_chain(path: Path) -> Iterator[Path]:

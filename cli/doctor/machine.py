@@ -8,6 +8,7 @@ from pathlib import Path
 from hamkeep.cli.console import local_time
 from hamkeep.cli.doctor.findings import Finding
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.files import exists
 from hamkeep.config.paths import SYSTEM_CONFIG
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import DATABASE, open_account
@@ -36,10 +37,10 @@ def _file_faults(config: Config, config_file: Path) -> Iterator[str]:
     passwords = {login.password_file for login in config.logins if login.password_file}
     folders = [config.state_folder(account) for account in config.accounts]
     for path in (*sorted(passwords), *folders):
-        if os.access(path, os.F_OK) and path.stat().st_mode & 0o077:
+        if exists(path) and path.stat().st_mode & 0o077:
             yield f"{path} is open to others. Run: chmod -R go= {shlex.quote(str(path))}"
     for folder in folders:
-        nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+        nearest = next(path for path in (folder, *folder.parents) if exists(path))
         files = [nearest, *(folder.glob("*") if nearest == folder else ())]
         if locked := next((path for path in files if not os.access(path, os.W_OK)), None):
             yield f"{locked} cannot be written. Make it this user's with chown, or set `state_dir`."
@@ -77,7 +78,7 @@ def _needed_lines(unit: str) -> set[str]:
 
 
 def check_state(config: Config, account: Account) -> Iterator[Finding]:
-    if not os.access(config.state_folder(account) / DATABASE, os.F_OK):
+    if not exists(config.state_folder(account) / DATABASE):
         yield Finding("note", "model", "Nothing is learned yet. `hamkeep run --once` does that.")
         return
     try:

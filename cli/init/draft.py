@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from hamkeep.config.editing import NEW_CONFIG, with_account
 from hamkeep.config.errors import UsageError
 from hamkeep.config.faults import describe
-from hamkeep.config.files import read_text, rewrite, write_file
+from hamkeep.config.files import exists, expand_home, read_text, rewrite, write_file
 from hamkeep.config.loading import parse_config
 from hamkeep.config.owners import hand_over, state_owner, visited_user
 from hamkeep.config.paths import SYSTEM_CONFIG, config_path, user_config
@@ -46,7 +46,7 @@ class Draft:
         """Checks the values as the loader will. Paths are taken from the current folder."""
         changes = _without_none(changes)
         for key in changes.keys() & {"ca_file", "password_file"}:
-            changes[key] = os.path.abspath(os.path.expanduser(changes[key]))  # noqa: PTH100, PTH111
+            changes[key] = expand_home(changes[key]).absolute()
         keys = self.keys | changes
         try:
             account = Account.model_validate({"username": "not yet known", **keys})
@@ -89,11 +89,10 @@ class Draft:
     def _unused_file(self) -> Path:
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         files = (self.path.with_name(f"{self.account.name}{end}.password") for end in endings)
-        return next(file for file in files if not file.exists())
+        return next(file for file in files if not exists(file))
 
     def _text(self, keys: dict[str, Any]) -> str:
-        exists = os.path.exists(self.path)  # noqa: PTH110
-        text = read_text(self.path, "config") if exists else NEW_CONFIG
+        text = read_text(self.path, "config") if exists(self.path) else NEW_CONFIG
         ordered = {key: keys[key] for key in (*_FIRST_KEYS, *keys) if key in keys}
         return with_account(text, self.path, ordered)
 

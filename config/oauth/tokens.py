@@ -12,7 +12,7 @@ from oauthlib.oauth2 import Client
 from pydantic import BaseModel, Field, ValidationError
 
 from hamkeep.config.errors import HamkeepError, UsageError
-from hamkeep.config.files import read_text, write_file
+from hamkeep.config.files import exists, read_text, write_file
 from hamkeep.config.oauth.endpoints import Refused, endpoints_for
 from hamkeep.config.schema import Account
 
@@ -48,7 +48,7 @@ def save_tokens(tokens: Tokens, state_folder: Path) -> None:
 def access_token(account: Account, state_folder: Path, rejected: str | None = None) -> str:
     """A token that is valid now, and is not the one that a server has just `rejected`."""
     remedy = f"Run `hamkeep login --account {shlex.quote(account.name)}`."
-    if not (state_folder / TOKEN_FILE).exists():
+    if not exists(state_folder / TOKEN_FILE):
         raise UsageError(f"The account {account.name} has not signed in yet. {remedy}")
     with _locked(state_folder):
         try:

@@ -7,6 +7,9 @@ from email.message import EmailMessage
 import pytest
 import requests
 
+from hamkeep.cli.init.access import log_in
+from hamkeep.cli.init.dialogue import Dialogue
+from hamkeep.cli.init.draft import Draft
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.loading import load_config
 from hamkeep.config.oauth import flows
@@ -103,6 +106,16 @@ def test_browser_flow_signs_in(configure, hamkeep, browser):
         finally:
             process.kill()
     assert "the mail server accepts it" in output
+
+
+def test_init_signs_in_before_it_logs_in(configure, hamkeep):
+    account, _ = configure("device_url")
+    hamkeep.configure()
+    draft = Draft(hamkeep.config_file)
+    draft.set(**account.model_dump(exclude_unset=True))
+    log_in(draft, Dialogue(interactive=False)).close(politely=True)
+    draft.save()
+    assert load_config(hamkeep.config_file).accounts == (account,)
 
 
 def test_device_flow_slows_down_when_told_and_stops_when_declined(configure, service, monkeypatch):

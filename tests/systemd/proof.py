@@ -176,6 +176,14 @@ def prove_user_service(server):
     assert user.unit("LoadState") == "not-found"
     passed("it is uninstalled")
 
+    for folder in (CONFIG.parent, STATE):
+        shutil.rmtree(folder)
+    run(user.home / "venv/bin/hamkeep", "service", "install", "--config", config)
+    assert (STATE / "home/model.npz").owner() == "hamkeep"
+    user.see_spam_moved()
+    assert "sudo" in user.run("sh", "-c", "~/venv/bin/hamkeep status 2>&1", status=2)
+    passed("root turns that user's set-up into a system service, which filters")
+
 
 if __name__ == "__main__":
     if not Path("/proof/wheels").exists():
