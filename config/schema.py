@@ -28,7 +28,7 @@ from hamkeep.config.values import (
     name_from,
 )
 
-Family = Literal["words", "pairs", "shape", "header", "spelling"]
+Family = Literal["words", "pairs", "shape", "header", "routing", "spelling"]
 
 
 class Section(BaseModel):
