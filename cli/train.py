@@ -94,8 +94,10 @@ def _train_from_files(
         settings = _with_targets(config_or_defaults(config), targets)
         # These take as long to load as thousands of messages take to read.
         from hamkeep.trainer.dataset import join_batches
+        from hamkeep.trainer.spelling import dictionary_words
         from hamkeep.trainer.training import train_on
 
+        dictionary_words()
         dataset = join_batches(list(batches))
     training = train_on(
         dataset,

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from hamkeep.trainer import features
 from hamkeep.trainer.examples import Basis, Example, NotEnoughMail
-from hamkeep.trainer.features import Kind, LabelledBatch, digest
+from hamkeep.trainer.features import LabelledBatch, digest
 from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find, tally
+from hamkeep.trainer.kinds import Kind, in_families, kinds_of
 from hamkeep.trainer.spelling import dictionary_words
 
 VOCABULARY_SIZE = 50_000
@@ -63,7 +64,7 @@ class Dataset:
         """Without these families, and with only so many of the most frequent of each kind."""
         counts = self.feature_counts(np.ones(len(self), bool))
         kept = _most_frequent(self.keys, counts, vocabulary_size)
-        kept &= ~features.in_families(self.keys, without_families)
+        kept &= ~in_families(self.keys, without_families)
         if kept.all():
             return self
         return replace(self, matrix=self.matrix[:, kept], keys=self.keys[kept])
@@ -119,7 +120,7 @@ def _vocabulary(batches: list[LabelledBatch]) -> Keys:
 def _most_frequent(keys: Keys, counts: Floats, vocabulary_size: int) -> Flags:
     """Words and pairs up to `vocabulary_size` each; the limit on the rest bounds the model."""
     kept = counts > 1
-    kinds = features.kinds_of(keys)
+    kinds = kinds_of(keys)
     for kind in Kind:
         limit = vocabulary_size if kind in (Kind.WORD, Kind.PAIR) else VOCABULARY_SIZE
         columns = np.flatnonzero(kept & (kinds == kind))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from hamkeep.config.text import printable
-from hamkeep.trainer.features import FAMILIES, feature_names, in_families
+from hamkeep.trainer.features import feature_names
+from hamkeep.trainer.kinds import FAMILIES, in_families
 from hamkeep.trainer.message import Message
 from hamkeep.trainer.model import Model
 

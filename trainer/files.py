@@ -1,5 +1,6 @@
 """Scoring and digesting many files, on all cores."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -101,6 +102,8 @@ def _start_worker(job: Callable[[Any], Any]) -> None:
     """Hand over the job, with its model, once and not with every task."""
     global _worker_job
     _worker_job = job
+    # Reading makes many short-lived objects and few cycles. Looking for those cost 6% of the time.
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 

@@ -11,8 +11,8 @@ from sklearn.svm import LinearSVC
 
 from hamkeep.trainer.dataset import Dataset
 from hamkeep.trainer.examples import Basis
-from hamkeep.trainer.features import Kind, kinds_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find
+from hamkeep.trainer.kinds import Kind, kinds_of
 from hamkeep.trainer.weighting import GROUPS, TEXT, Evidence, group_factors, groups_of
 
 ModelKind = Literal["svm", "logistic", "naive_bayes"]

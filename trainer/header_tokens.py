@@ -1,11 +1,13 @@
 """What the header says about who sent a message, to whom and with what program."""
 
 import re
+from functools import lru_cache
 
 from hamkeep.trainer import routing
 from hamkeep.trainer.headers import addresses_in
 from hamkeep.trainer.message import Message
 
+_RECENT = 256  # Most addresses and forms recur within a message, or in the next few.
 _MAX_RECIPIENTS = 4
 _MAX_VALUE_CHARS = 120
 _PATTERNS = bytes.maketrans(
@@ -13,6 +15,7 @@ _PATTERNS = bytes.maketrans(
     b"0" * 10 + b"a" * 26 + b"A" * 26,
 )
 _REPEATS = re.compile(r"(?<=a)a+|(?<=A)A+|(?<=0)0+")
+_ZONE = re.compile(r" (?:[+-]\d{4}|[A-Z]{3}$)")
 _NUMBER = re.compile(r"\d[\d.]*")
 _TELLING_VALUES = (
     "x-priority",
@@ -39,10 +42,13 @@ def header_tokens(message: Message) -> list[str]:
     return tokens + _recipient_tokens(message) + _software_tokens(message)
 
 
+@lru_cache(_RECENT)
 def domain_of(address: str) -> str:
+    """The registered domain of an address or a host."""
     return routing.organisation(address.rpartition("@")[2])
 
 
+@lru_cache(_RECENT)
 def order_of(count: int) -> str:
     """A count in words, to the nearest power of two."""
     if count < 3:
@@ -58,7 +64,12 @@ def _pattern(text: str) -> str:
 
 def _outline(text: str) -> str:
     """Aa0 for Jones42."""
-    return _REPEATS.sub("", _pattern(text))
+    return _without_repeats(_pattern(text))
+
+
+@lru_cache(_RECENT)
+def _without_repeats(pattern: str) -> str:
+    return _REPEATS.sub("", pattern)
 
 
 def _sender_tokens(message: Message, domain: str) -> list[str]:
@@ -94,7 +105,7 @@ def _recipient_tokens(message: Message) -> list[str]:
 
 def _identifier_tokens(message_id: str, sender_domain: str) -> list[str]:
     local, _, host = message_id[1:-1][:_MAX_VALUE_CHARS].rpartition("@")
-    domain = routing.organisation(host.lower())
+    domain = domain_of(host.lower())
     return [
         f"message-id domain: {domain}",
         f"message-id from: {'the sender' if domain == sender_domain else 'another domain'}",
@@ -117,6 +128,9 @@ def _software_tokens(message: Message) -> list[str]:
     if values := headers.get("content-type"):
         tokens.append(f"form of Content-Type: {_outline(values[0])}")
     if values := headers.get("date"):
-        tokens.append(f"form of Date: {_pattern(values[0]).replace(' 0 ', ' 00 ')}")
-        tokens.append("zone: " + "".join(re.findall(r"[+-]\d{4}|[A-Z]{3}$", values[0])[:1]))
+        date = values[0][:_MAX_VALUE_CHARS]
+        # A day of one digit must not differ from one of two.
+        tokens.append(f"form of Date: {_pattern(date).replace(' 0 ', ' 00 ')}")
+        if zone := _ZONE.search(date):
+            tokens.append(f"time zone:{zone[0]}")
     return tokens

@@ -106,11 +106,12 @@ def _is_one_letter(text: str) -> bool:
 @cache
 def _lookalikes() -> dict[str, str]:
     """Characters that pass for an ASCII letter, by Unicode's list of confusables."""
-    from confusable_homoglyphs.confusables import confusables_data
+    # The package's own table would stay in memory, at several megabytes.
+    from confusable_homoglyphs.utils import load
 
     return {
         character: twin["c"].lower()
-        for character, twins in confusables_data.items()
+        for character, twins in load("confusables.json").items()
         for twin in twins
         if twin["c"].isascii() and _is_one_letter(twin["c"])
     }

@@ -2,27 +2,19 @@
 
 import re
 
-from hamkeep.trainer import routing
 from hamkeep.trainer.header_tokens import domain_of, order_of
 from hamkeep.trainer.message import Message
+from hamkeep.trainer.passages import excerpt
 
-_HEAD_CHARS, _TAIL_CHARS = 4000, 2000
 _MAX_LINKS = 30
 _MAX_PARTS = 10
 _URL = re.compile(r"(\w{1,10}):(?://(?:[^/?#]{0,200}@)?([^/?#:]{0,200}))?")
 
 
-def excerpt(text: str) -> str:
-    """The start and the end, so that padding on one side cannot push the pitch out of sight."""
-    if len(text) <= _HEAD_CHARS + _TAIL_CHARS:
-        return text
-    return f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
-
-
 def shape_tokens(message: Message) -> list[str]:
     text = excerpt(message.text)
-    urls = (_URL.match(link.url) for link in message.links[:_MAX_LINKS])
-    targets = [routing.organisation((url[2] or url[1]).lower()) for url in urls if url]
+    urls = [_URL.match(link.url) for link in message.links[:_MAX_LINKS]]
+    targets = [domain_of((url[2] or url[1]).lower()) for url in urls if url]
     return [
         *_structure_tokens(message),
         *_size_tokens(message, text),

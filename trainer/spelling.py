@@ -1,6 +1,7 @@
 """Counting misspelled and disguised words."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -49,6 +50,7 @@ class Spellings:
         return np.bincount(rows, minlength=self.messages)[:, None]
 
 
+@cache
 def dictionary_words() -> Keys:
     """English, hashed. Other languages, names and jargon are learned from the user's own ham."""
     from spellchecker import SpellChecker

@@ -1,19 +1,22 @@
 """From examples to a model with its threshold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtrc
 
+from hamkeep.config.errors import UsageError
 from hamkeep.config.schema import ModelSettings
 from hamkeep.trainer import doubts
+from hamkeep.trainer.comparison import why_worse
 from hamkeep.trainer.dataset import Dataset, build_dataset
 from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM, Basis, Example, NotEnoughMail
 from hamkeep.trainer.fitting import ModelKind, fit
-from hamkeep.trainer.folds import grouped_folds, held_out_scores
-from hamkeep.trainer.keys import Flags, Floats
+from hamkeep.trainer.folds import FOLDS, grouped_folds, held_out_scores
+from hamkeep.trainer.keys import Flags, Floats, Indexes
+from hamkeep.trainer.kinds import FAMILIES
 from hamkeep.trainer.model import Model, Summary
 from hamkeep.trainer.threshold import Targets, choose_threshold
 
@@ -27,6 +30,8 @@ class Training:
     """Each example's score from a model that had not seen it."""
     doubted: list[int]
     """The presumed labels that the model doubts, by index."""
+    retry: Callable[[Indexes], Floats]
+    """Scores these examples anew, with models that know all other mail from their senders."""
 
 
 def train(
@@ -57,20 +62,15 @@ def train_on(
     ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
     if ham.sum() < MIN_HAM or spam.sum() < MIN_SPAM:
         raise NotEnoughMail(int(ham.sum()), int(spam.sum()))
+    if set(settings.without_families) >= set(FAMILIES):
+        raise UsageError("model.without_families leaves no features. Take a family off the list.")
     dataset = dataset.select(settings.without_families)
     scores, believed = _cross_validate(dataset, settings.kind)
     if inbox_spam_share is None:
         inbox_spam_share = float(spam.sum() / dataset.is_judge.sum())
     targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
 
-    surely_ham = ham & believed & ~doubts.stray_spam(dataset, scores, deviations=2)
-    in_tail = surely_ham if believed.all() else ham & (dataset.basis == Basis.CONFIRMED)
-    threshold = choose_threshold(
-        scores[surely_ham],
-        _worst_of_each_sender(dataset.sender[in_tail], scores[in_tail]),
-        doubts.typical_spam_score(dataset, scores),
-        targets,
-    )
+    threshold = _threshold(dataset, scores, believed, targets)
     is_moved = scores > threshold
     is_lost = is_moved & believed & ~doubts.stray_spam(dataset, scores)
     final = fit(dataset.rows(believed), settings.kind)
@@ -84,7 +84,9 @@ def train_on(
     )
     is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
     doubted = np.flatnonzero(is_disputed & (dataset.basis == Basis.PRESUMED))
-    return Training(model, scores.tolist(), doubted.tolist())
+    return Training(
+        model, scores.tolist(), doubted.tolist(), partial(_retry, dataset, believed, settings.kind)
+    )
 
 
 def _cross_validate(dataset: Dataset, kind: ModelKind) -> tuple[Floats, Flags]:
@@ -106,6 +108,24 @@ def _cross_validate(dataset: Dataset, kind: ModelKind) -> tuple[Floats, Flags]:
         believed = ~doubts.leaning_to_spam(dataset, scores)
         scores = scores_from(believed)
     return scores, believed
+
+
+def _threshold(dataset: Dataset, scores: Floats, believed: Flags, targets: Targets) -> float:
+    ham = dataset.is_judge & ~dataset.is_spam & believed
+    ham &= ~doubts.stray_spam(dataset, scores, deviations=2)
+    # Where much of the presumed ham was spam, what is left of its tail still is.
+    tail = ham if believed.all() else ham & (dataset.basis == Basis.CONFIRMED)
+    worst = _worst_of_each_sender(dataset.sender[tail], scores[tail])
+    return choose_threshold(scores[ham], worst, doubts.typical_spam_score(dataset, scores), targets)
+
+
+def _retry(dataset: Dataset, believed: Flags, kind: ModelKind, chosen: Indexes) -> Floats:
+    scores = np.zeros(len(chosen))
+    for part in np.array_split(np.random.default_rng(0).permutation(len(chosen)), FOLDS):
+        learned = believed.copy()
+        learned[chosen[part]] = False
+        scores[part] = fit(dataset.rows(learned), kind).score(dataset.rows(chosen[part]))
+    return scores
 
 
 def _worst_of_each_sender(senders: NDArray[np.object_], scores: Floats) -> Floats:
@@ -130,17 +150,16 @@ def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:
 
 
 def clearly_worse(training: Training, current: Model, unseen: Mapping[int, Example]) -> str | None:
-    """Why the new model should not replace `current`, if chance cannot explain its mistakes."""
-    truth = np.array([example.is_spam for example in unseen.values()], bool)
-    old = np.array(current.score_all(example.message for example in unseen.values()))
-    new = np.array([training.held_out[index] for index in unseen])
-    old_wrong, new_wrong = (
-        (old > current.threshold) != truth,
-        (new > training.model.threshold) != truth,
+    """Why the new model should not replace `current`, if it should not.
+
+    `unseen` holds, by their index in the training, recent examples that `current` never learned.
+    """
+    indexes = np.fromiter(unseen, np.intp)
+    is_spam = np.array([example.is_spam for example in unseen.values()], bool)
+    old_scores = np.array(current.score_all(example.message for example in unseen.values()))
+    worse = partial(why_worse, is_spam, old_scores > current.threshold)
+    threshold = training.model.threshold
+    # Held-out scores treat every sender as new, which `current` need not. They can only acquit.
+    return worse(np.take(training.held_out, indexes) > threshold) and worse(
+        training.retry(indexes) > threshold
     )
-    for among, what in ((~truth, "move {} recent good messages"), (truth, "miss {} recent spams")):
-        worse, better = (new_wrong & ~old_wrong)[among].sum(), (old_wrong & ~new_wrong)[among].sum()
-        if worse and bdtrc(worse - 1, worse + better, 0.5) < 0.01:
-            mistakes = what.format(new_wrong[among].sum())
-            return f"it would {mistakes}, against {old_wrong[among].sum()} now"
-    return None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hamkeep.trainer import passages
-from hamkeep.trainer.features import Kind, kinds_of
 from hamkeep.trainer.keys import Floats, Indexes, Keys
+from hamkeep.trainer.kinds import Kind, kinds_of
 
 # Each group of a message's features is brought to a set length, so that a long text cannot
 # drown the header. Keys in order fall into groups in order.

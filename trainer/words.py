@@ -15,9 +15,10 @@ from hamkeep.trainer.keys import Bytes, Flags, Indexes, Keys
 
 _BASE = 0x9E3779B1
 _MARGIN = "\n\n"  # Between texts, so that no rule below looks from one into the next.
-_CALENDAR = """january february march april june july august september october november december
+_MONTHS = """january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
-_CALENDAR_SLOTS = 1 << 12
+_MONTH_SLOTS = 1 << 12
+_ANY_SHORT_NUMBER, _ANY_MONTH = 1, 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class Words:
     _start: Indexes
     _skipped: Indexes
 
-    def as_written(self, first: int, last: int, margin: int = 0) -> str:
+    def as_written(self, first: int, words: int, margin: int) -> str:
+        """So many words as they stand in the text, with `margin` characters on each side."""
+        last = first + words - 1
         ends = np.array([self._start[first], self._start[last] + self.length[last] - 1])
         start, end = ends + self._skipped.searchsorted(ends, "right")
         return self._source[start - margin : end + 1 + margin]
@@ -43,37 +46,25 @@ class Words:
 def read_words(texts: Sequence[str]) -> Words:
     source = _MARGIN + _MARGIN.join(texts) + _MARGIN
     entries, skipped = _without_fillers(letters.look_up(source))
-    kind = letters.kinds(entries)
+    reading, kind = letters.readings(entries), letters.kinds(entries)
     _promote_signs_inside_words(kind)
     start, end = _spans(kind)
     length = end - start
-
-    def have(places: Indexes) -> Flags:
-        """Which words have a character at one of these places."""
-        found = np.zeros(len(start), bool)
-        found[start.searchsorted(places, "right") - 1] = True
-        return found
-
-    # A word is altered where letters meet something else that makes words. In Russian, where
-    # look-alikes abound, they never meet a Latin letter.
-    is_latin = (kind == letters.LETTER) & (letters.readings(entries) < 128)
-    is_odd = kind > letters.LETTER
-    meetings = (is_latin[1:] & is_odd[:-1]) | (is_odd[1:] & is_latin[:-1])
-    altered = have(np.flatnonzero(meetings | (kind[:-1] == letters.STYLED)))
-    altered |= have(skipped[is_latin[skipped - 1] & is_latin[skipped]])
-    is_number = (kind[start] == letters.DIGIT) & ~altered
-    spelled = (kind[start] >= letters.LETTER) & ~is_number
-
-    hashes = _hash_spans(letters.readings(entries), start, end) + is_number
-    # When a message was written says nothing about the next one: days, hours, years and months.
-    hashes = np.where(is_number & (length != 3) & (length < 5), np.uint32(1), hashes)
-    hashes[_calendar().take(hashes % _CALENDAR_SLOTS) == hashes] = 2
-
-    style = np.zeros(len(start), np.uint32)
-    for places in (start - 1, start, end - 1, end):
-        style = style << np.uint32(8) | letters.forms(entries.take(places))
-    counts = _count_by_text(texts, start, skipped)
-    return Words(counts, scramble(hashes), style, length, spelled, altered, source, start, skipped)
+    altered = np.zeros(len(start), bool)
+    altered[start.searchsorted(_alterations(reading, kind, skipped), "right") - 1] = True
+    first_kind = kind.take(start)
+    is_number = (first_kind == letters.DIGIT) & ~altered
+    return Words(
+        counts=_count_by_text(texts, start, skipped),
+        hash=scramble(_undated(_hash_spans(reading, start, end), is_number, length)),
+        style=_styles(entries, start, end),
+        length=length,
+        spelled=(first_kind >= letters.LETTER) & ~is_number,
+        altered=altered,
+        _source=source,
+        _start=start,
+        _skipped=skipped,
+    )
 
 
 def scramble(values: Keys) -> Keys:
@@ -103,6 +94,36 @@ def _spacers(entries: letters.Entries, kind: Bytes) -> Indexes:
     return np.concatenate([repeats, repeats[np.diff(repeats, append=0) != 2] + 2])
 
 
+def _alterations(reading: Keys, kind: Bytes, skipped: Indexes) -> Indexes:
+    """Where a letter is styled, or a Latin one meets a digit, a look-alike or a filler.
+
+    Russian is full of look-alikes, but they meet no Latin letter.
+    """
+    is_latin = (kind == letters.LETTER) & (reading < 128)
+    is_odd = kind > letters.LETTER
+    meetings = (is_latin[1:] & is_odd[:-1]) | (is_odd[1:] & is_latin[:-1])
+    odd = np.flatnonzero(meetings | (kind[:-1] == letters.STYLED))
+    return np.concatenate([odd, skipped[is_latin[skipped - 1] & is_latin[skipped]]])
+
+
+def _undated(hashes: Keys, is_number: Flags, length: Indexes) -> Keys:
+    """One hash for all months, and one for all numbers that could be a day, an hour or a year.
+
+    When a message was written says nothing about the next one.
+    """
+    hashes = hashes + is_number  # Or 500 would read as "soo".
+    hashes[is_number & (length != 3) & (length < 5)] = _ANY_SHORT_NUMBER
+    hashes[_months().take(hashes & (_MONTH_SLOTS - 1)) == hashes] = _ANY_MONTH
+    return hashes
+
+
+def _styles(entries: letters.Entries, start: Indexes, end: Indexes) -> Keys:
+    styles = np.zeros(len(start), np.uint32)
+    for places in (start - 1, start, end - 1, end):
+        styles = styles << np.uint32(8) | letters.forms(entries.take(places))
+    return styles
+
+
 def _count_by_text(texts: Sequence[str], start: Indexes, skipped: Indexes) -> Indexes:
     ends = np.cumsum([len(text) + len(_MARGIN) for text in texts], dtype=np.intp)
     ends -= (skipped + np.arange(len(skipped))).searchsorted(ends)
@@ -110,12 +131,12 @@ def _count_by_text(texts: Sequence[str], start: Indexes, skipped: Indexes) -> In
 
 
 @cache
-def _calendar() -> Keys:
+def _months() -> Keys:
     """A hash table of the months' names."""
-    entries = letters.look_up(f" {_CALENDAR} ")
+    entries = letters.look_up(f" {_MONTHS} ")
     hashes = _hash_spans(letters.readings(entries), *_spans(letters.kinds(entries)))
-    table = np.zeros(_CALENDAR_SLOTS, np.uint32)
-    table[hashes % _CALENDAR_SLOTS] = hashes
+    table = np.zeros(_MONTH_SLOTS, np.uint32)
+    table[hashes % _MONTH_SLOTS] = hashes
     return table
 
 
@@ -141,7 +162,7 @@ def _hash_spans(reading: Keys, first: Indexes, after: Indexes) -> Keys:
     """A polynomial hash of each span, as the difference of two running sums."""
     powers, inverses = _powers(len(reading).bit_length())
     sums = np.cumsum(reading * powers[: len(reading)], dtype=np.uint32)
-    return (sums[after - 1] - sums[first - 1]) * inverses[first - 1]
+    return (sums.take(after - 1) - sums.take(first - 1)) * inverses.take(first)
 
 
 @cache
