@@ -1,11 +1,11 @@
 """Opening the accounts that a command is about, and finding a message in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from hamkeep.cli.console import local_time
-from hamkeep.config.errors import UsageError
+from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.loading import load_config, select_accounts
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.records import Record
@@ -16,10 +16,36 @@ _MATCHES_SHOWN = 10
 
 @contextmanager
 def open_accounts(config_file: Path | None, name: str | None) -> Iterator[list[AccountState]]:
+    """An account whose state cannot be opened is reported once the others have been served."""
     config = load_config(config_file)
+    states, faults = [], []
     with ExitStack() as stack:
-        accounts = select_accounts(config, name)
-        yield [stack.enter_context(open_account(config, account)) for account in accounts]
+        for account in select_accounts(config, name):
+            try:
+                states.append(stack.enter_context(open_account(config, account)))
+            except HamkeepError as error:
+                faults.append(str(error))
+        if not states:
+            raise HamkeepError("\n".join(faults))
+        yield states
+    if faults:
+        raise HamkeepError("\n".join(faults))
+
+
+def with_each_filtered_account(
+    config_file: Path | None, name: str | None, act: Callable[[AccountState], None]
+) -> None:
+    """One account's failure does not stop the others. Honeypots are passed over."""
+    faults = []
+    with open_accounts(config_file, name) as states:
+        for state in states:
+            try:
+                if not state.account.honeypot:
+                    act(state)
+            except HamkeepError as error:
+                faults.append(f"{state.account.name}: {error}")
+    if faults:
+        raise HamkeepError("\n".join(faults))
 
 
 def the_one(

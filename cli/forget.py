@@ -14,9 +14,10 @@ def forget(
     yes: Yes = False,
     config_file: ConfigFile = None,
 ) -> None:
-    """Remove all that is stored about an account: extracts of mail, models, history and tokens.
+    """Remove all that is stored about an account.
 
-    The mailbox is not touched. Stop the daemon first.
+    That is extracts of mail, models, history and tokens. The mailbox is not touched. Stop the
+    daemon first.
 
     Example: hamkeep forget home
     """
@@ -28,6 +29,6 @@ def forget(
     if folder is None:
         raise UsageError(f"there is no account {account!r}. There are: {', '.join(folders)}.")
     if not yes and sys.stdin.isatty():
-        typer.confirm(f"Remove {folder}?", abort=True)
+        typer.confirm(f"Remove what is stored in {folder}?", abort=True)
     controls.forget(folder)
-    print(f"Removed {folder}.")
+    print(f"Removed what was stored in {folder}.")

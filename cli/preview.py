@@ -8,6 +8,7 @@ from hamkeep.cli.options import AccountName, ConfigFile
 from hamkeep.config.errors import HamkeepError
 
 if TYPE_CHECKING:
+    from hamkeep.daemon.account import AccountState
     from hamkeep.daemon.session import Session
 
 
@@ -22,20 +23,23 @@ def preview(
 
     Example: hamkeep preview --apply
     """
-    from hamkeep.cli.accounts import open_accounts
+    from hamkeep.cli.accounts import with_each_filtered_account
+
+    with_each_filtered_account(config_file, account, lambda state: _preview(state, apply))
+
+
+def _preview(state: "AccountState", apply: bool) -> None:
     from hamkeep.cli.console import learning_progress
     from hamkeep.daemon.chores import TRAINING
     from hamkeep.daemon.once import learn
     from hamkeep.daemon.session import open_session
 
-    with open_accounts(config_file, account) as states, learning_progress() as progress:
-        for state in states:
-            if not state.account.honeypot:
-                with open_session(state) as session:
-                    learn(session, progress)
-                    if state.usable_model() is None:
-                        TRAINING.do(state)
-                    _show(session, apply)
+    with open_session(state, dry_run=not apply) as session:
+        with learning_progress() as progress:
+            learn(session, progress)
+        if state.usable_model() is None:
+            TRAINING.do(state)
+        _show(session, apply)
 
 
 def _show(session: "Session", apply: bool) -> None:
@@ -52,5 +56,6 @@ def _show(session: "Session", apply: bool) -> None:
     elif spam:
         moved = controls.apply_preview(session, spam)
         print(f"Moved {count(len(moved), 'message')} to Junk.")
-        if refusal := session.state.store.incidents.lasting("move_refused"):
+        refusal = session.state.store.incidents.lasting("move_refused")
+        if refusal and len(moved) < len(spam):
             raise HamkeepError(refusal.text)

@@ -1,12 +1,12 @@
 """What the user can do to an account beside the daemon: undo, preview, pause and forget."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from hamkeep.config.schema import Config
-from hamkeep.daemon.account import DATABASE, AccountState
+from hamkeep.config.text import printable
+from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState
 from hamkeep.daemon.judge import verdicts_on
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import sole_daemon
@@ -15,10 +15,13 @@ from hamkeep.daemon.session import Session
 from hamkeep.daemon.standing import Acquaintance
 
 _MOST_MATCHES = 200
+_LONGEST_QUERY = 1000
+_OWN_FILES = (f"{DATABASE}*", "*model.n*", DAEMON_LOCK, "turn.lock", "oauth.*")
 
 
 def search(state: AccountState, query: str) -> list[Record]:
     """By the number that hamkeep shows, by Message-ID, or by a part of the subject or sender."""
+    query = printable(query, _LONGEST_QUERY)
     messages, number = state.store.messages, query.removeprefix("#")
     if re.fullmatch("[0-9]{1,15}", number):
         record = messages.find(int(number))
@@ -96,9 +99,14 @@ def stored_accounts(config: Config) -> dict[str, Path]:
 
 
 def forget(folder: Path) -> None:
-    if folder.exists():
-        with sole_daemon(folder):
-            shutil.rmtree(folder)
+    """Only hamkeep's own files go, in case the folder holds others."""
+    if not folder.exists():
+        return
+    with sole_daemon(folder):
+        for path in [path for pattern in _OWN_FILES for path in folder.glob(pattern)]:
+            path.unlink(missing_ok=True)
+    if not any(folder.iterdir()):
+        folder.rmdir()
 
 
 def _current(state: AccountState, records: Sequence[Record]) -> list[Record]:

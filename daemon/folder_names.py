@@ -41,7 +41,10 @@ WELL_KNOWN: dict[Role, tuple[str, ...]] = {
 JUNK_FOR_WANT_OF_ANOTHER = _names("Bulk, Bulk Mail")
 
 NEVER_READ = _names(
-    """Drafts, Draft, Templates, Outbox, Notes, Calendar, Contacts, Journal, Tasks, Sync Issues,
+    """Drafts, Draft, Templates, Outbox,
     Entwürfe, Brouillons, Borradores, Bozze, Rascunhos, Concepten, Utkast, Szkice, Черновики,
     下書き, 草稿, 草稿箱, 임시보관함"""
 )
+
+# Exchange shows these over IMAP, though they hold no mail.
+GROUPWARE = _names("Calendar, Contacts, Journal, Notes, Tasks, Sync Issues")

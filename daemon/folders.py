@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account
 from hamkeep.config.text import printable
-from hamkeep.daemon.folder_names import JUNK_FOR_WANT_OF_ANOTHER, NEVER_READ, WELL_KNOWN
+from hamkeep.daemon.folder_names import GROUPWARE, JUNK_FOR_WANT_OF_ANOTHER, NEVER_READ, WELL_KNOWN
 from hamkeep.daemon.records import INBOX, Role
 
 _ATTRIBUTES: dict[Role, str] = {
@@ -72,15 +72,9 @@ def plan_layout(
         "unsure": settings.unsure,
     }
     named = {role: _resolve(name, folders, role) for role, name in configured.items() if name}
-    junk = named["junk"] = named.get("junk") or _find_junk(own, known_junk)
-
-    special = {folder.name: role for folder in own if (role := _special_role(folder))}
-    special |= {folder.name: "junk" for folder in own if folder.name in known_junk}
-    special |= {name: role for role, name in named.items()}
-    roles: dict[str, Role] = {
-        folder.name: _inherited_role(folder, special) for folder in own if not _is_unread(folder)
-    }
-    roles |= special
+    roles = _roles_of(own, named, known_junk)
+    junk = named.get("junk") or _find_junk(own, roles)
+    roles[junk] = "junk"
     roles |= {_resolve(name, folders, "filter"): "filtered" for name in settings.filter}
     roles |= {_resolve(name, folders, "honeypots"): "honeypot" for name in settings.honeypots}
     for name in settings.ignore:
@@ -121,11 +115,28 @@ def _resolve(name: str, folders: Sequence[Listed], key: str) -> str:
     raise MissingFolder(f"the server has no folder {name!r} (folders.{key} in the config). {hint}")
 
 
-def _find_junk(folders: Sequence[Listed], known_junk: Collection[str]) -> str:
+def _roles_of(
+    folders: Sequence[Listed], named: dict[Role, str], known_junk: Collection[str]
+) -> dict[str, Role]:
+    special = {folder.name: role for folder in folders if (role := _special_role(folder))}
+    special |= {name: role for role, name in named.items()}
+    unread = set(NEVER_READ)
+    if {"calendar", "contacts"} <= {folder.bare_name for folder in folders}:
+        unread.update(GROUPWARE)
+    read = [
+        f for f in folders if f.bare_name not in unread and not f.attributes & _UNREAD_ATTRIBUTES
+    ]
+    for folder in read:
+        if folder.name in known_junk and _inherited_role(folder, special) == "ordinary":
+            special.setdefault(folder.name, "junk")
+    return {folder.name: _inherited_role(folder, special) for folder in read} | special
+
+
+def _find_junk(folders: Sequence[Listed], roles: dict[str, Role]) -> str:
     by_attribute = [folder.name for folder in folders if _ATTRIBUTES["junk"] in folder.attributes]
     usual_names = WELL_KNOWN["junk"] + JUNK_FOR_WANT_OF_ANOTHER
     by_name = [f.name for name in usual_names for f in folders if f.bare_name == name]
-    renamed = sorted((folder.name for folder in folders if folder.name in known_junk), key=len)
+    renamed = sorted((name for name, role in roles.items() if role == "junk"), key=len)
     if candidates := by_attribute + by_name + renamed:
         return candidates[0]
     names = printable(", ".join(folder.name for folder in folders)) or "only the inbox"
@@ -144,7 +155,3 @@ def _special_role(folder: Listed) -> Role | None:
 def _inherited_role(folder: Listed, special: dict[str, Role]) -> Role:
     """A folder below Junk is Junk too, and so for Trash, Sent and Archive."""
     return next((role for name, role in special.items() if folder.is_below(name)), "ordinary")
-
-
-def _is_unread(folder: Listed) -> bool:
-    return folder.bare_name in NEVER_READ or not folder.attributes.isdisjoint(_UNREAD_ATTRIBUTES)

@@ -8,15 +8,19 @@ from hamkeep.daemon.survey import Change
 # Mail that is older than this when it turns up was moved or imported by the user.
 OLD_MAIL_SECONDS = 2 * DAY
 _CLOCK_SLACK = MINUTE
+# Nobody finds a message in Junk and takes it out faster.
+_QUICKEST_RESCUE = 3
 
 
-def fresh_uids(change: Change, last_look: float | None, same_look: Sequence[Change]) -> set[int]:
+def fresh_uids(
+    change: Change, last_look: float | None, now: float, same_look: Sequence[Change]
+) -> set[int]:
     if change.role not in ("filtered", "junk") or last_look is None:
         return set()
     margin = _CLOCK_SLACK if change.from_scratch else OLD_MAIL_SECONDS
     recent = {uid for uid, stamp in change.found.items() if stamp.received_at >= last_look - margin}
     if change.role == "filtered":
-        return recent - _perhaps_rescued(change, last_look, same_look)
+        return recent - _perhaps_rescued(change, last_look, now, same_look)
     if _passed_unseen("filtered", change, same_look):
         # Read and junked by the user before hamkeep saw it in the inbox.
         return {uid for uid in recent if not change.found[uid].flags.seen}
@@ -33,15 +37,21 @@ def _passed_unseen(role: Role, beside: Change, same_look: Sequence[Change]) -> i
     )
 
 
-def _perhaps_rescued(change: Change, last_look: float, same_look: Sequence[Change]) -> set[int]:
+def _perhaps_rescued(
+    change: Change, last_look: float, now: float, same_look: Sequence[Change]
+) -> set[int]:
     """If something went through Junk unseen, the user may have taken it out and put it here."""
     passed_through = _passed_unseen("junk", change, same_look)
-    if len(change.found) <= passed_through:
-        return set(change.found)
+    if not passed_through:
+        return set()
     suspects = set()
     newest = last_look - _CLOCK_SLACK
     for uid, stamp in sorted(change.found.items()):
-        if passed_through and (stamp.flags.seen or stamp.received_at < newest):
+        came_late = (stamp.saved_at or now) - stamp.received_at >= _QUICKEST_RESCUE
+        if stamp.saved_at is None:
+            out_of_order = stamp.received_at < newest
+            came_late = out_of_order or (came_late and len(change.found) <= passed_through)
+        if came_late or stamp.flags.seen:
             suspects.add(uid)
         newest = max(newest, stamp.received_at)
     return suspects

@@ -1,6 +1,6 @@
 """Giving new mail its verdict, and deciding whether that verdict is acted on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -29,11 +29,11 @@ class Judge:
         paused = self._store.notes.get("paused", False)
         return not (self._dry_run or paused or self._store.incidents.lasting("brake"))
 
-    def judge_pending(self) -> list[tuple[Record, Record]]:
+    def judge_pending(self, but: Collection[int]) -> list[tuple[Record, Record]]:
         """Each waiting message's record, before and after its verdict. Nothing is saved yet."""
         if self.may_move:
             self._store.messages.release_held(since=self._state.clock() - WEEK)
-        pending = self._store.messages.pending(_BATCH)
+        pending = self._store.messages.pending(_BATCH, but)
         model = self._state.usable_model() if pending else None
         if model is None:
             return []

@@ -20,18 +20,33 @@ class Ledger:
         self._store = state.store
         self._watching_since = state.clock()
 
-    def record_look(self, changes: Sequence[Change], gone: Sequence[str], now: float) -> None:
+    def claim_state(self) -> None:
+        """If the config now names another mailbox, its UIDs have nothing to do with the stored."""
+        store, login = self._store, [self._state.account.host, self._state.account.username]
+        if store.notes.get("login") != login:
+            with store.transaction():
+                store.journal.advance(store.journal.open(), "abandoned")
+                for name in store.folders.all():
+                    store.folders.drop(name)
+                store.notes.set("login", login)
+
+    def record_look(
+        self, looked_at: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
+    ) -> None:
         store = self._store
         with store.transaction():
             look, last_look = store.notes.get("last_look", (0, None))
             store.notes.set("last_look", (look + 1, now))
             for name in gone:
                 store.folders.drop(name)
+            before = {name: folder.looked_at for name, folder in store.folders.all().items()}
             changes = [self._count_unread_losses(change) for change in changes]
             for change in changes:
                 self._record_folder(change, now)
-                fresh = fresh_uids(change, last_look and min(last_look, now), changes)
-                self._queue(change, fresh, look + 1, now)
+                fresh = fresh_uids(change, last_look and min(last_look, now), now, changes)
+                absent_at = before.get(change.folder, min(before.values(), default=0))
+                self._queue(change, fresh, look + 1, absent_at, now)
+            store.folders.note_look(looked_at, now)
 
     def record_sighting(self, copy: Copy, record: Record) -> None:
         """`copy` has been identified. Call within a transaction."""
@@ -54,7 +69,8 @@ class Ledger:
     def save(self, before: Record, after: Record) -> None:
         self._store.messages.update(before, after)
         changed = (before.correction, before.corrected_at) != (after.correction, after.corrected_at)
-        if changed and after.correction and before.place is not None:
+        is_history = before.place is None and after.correction != "junked"
+        if changed and after.correction and not is_history:
             self._store.notes.set("corrections", self._store.notes.get("corrections", 0) + 1)
             self._state.log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
 
@@ -69,7 +85,7 @@ class Ledger:
         if change.from_scratch:
             store.folders.drop(change.folder)
         gap_at = now if change.unseen else 0
-        store.folders.save(Folder(change.folder, change.role, change.mark, gap_at))
+        store.folders.save(Folder(change.folder, change.role, change.mark, now, gap_at))
         for uid in change.vanished:
             if copy := store.copies.get(change.folder, uid):
                 self._record_loss(copy, now)
@@ -77,11 +93,13 @@ class Ledger:
             if copy := store.copies.get(change.folder, uid):
                 self._record_flags(copy, flags, now)
 
-    def _queue(self, change: Change, fresh: set[int], look: int, now: float) -> None:
+    def _queue(
+        self, change: Change, fresh: set[int], look: int, absent_at: float, now: float
+    ) -> None:
         limit = self._state.config.history_messages
         newest = set(sorted(change.found)[-limit:])
         for uid in sorted(newest | fresh):
-            received_at, size, flags = change.found[uid]
+            received_at, size, flags, _ = change.found[uid]
             copy = Copy(
                 change.folder,
                 uid,
@@ -91,6 +109,7 @@ class Ledger:
                 *flags,
                 look=look,
                 found_at=now,
+                absent_at=absent_at,
                 arrived=not change.from_scratch,
                 fresh=uid in fresh,
             )
@@ -110,10 +129,10 @@ class Ledger:
             return
         record = self._store.messages.get(copy.message)
         others = [other for other in self._store.copies.of(record.id) if other != copy]
-        after = meaning.after_flags(record, copy, now)
+        after = meaning.after_flags(record, copy, now, was_flagged=before.flagged)
         if copy.deleted and not before.deleted:
             after = meaning.after_loss(after, copy, others, now)
         elif before.deleted and not copy.deleted:
-            revived = replace(copy, arrived=True, found_at=now)
+            revived = replace(copy, arrived=True, found_at=now, absent_at=now)
             after = meaning.after_sighting(after, revived, others, self._watching_since)
         self.save(record, after)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
-from functools import cached_property
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
+from hamkeep.daemon.folders import Layout
+from hamkeep.daemon.layout import read_layout
 from hamkeep.daemon.ledger import Ledger
 from hamkeep.daemon.mailbox import Mailbox, Refused
 from hamkeep.daemon.records import INBOX, Folder, Mark, Role
@@ -26,35 +26,42 @@ class Depth(IntEnum):
 
 class Lookout:
     def __init__(
-        self, state: AccountState, mailbox: Mailbox, ledger: Ledger, pulse: Callable[[], None]
+        self,
+        state: AccountState,
+        mailbox: Mailbox,
+        ledger: Ledger,
+        pulse: Callable[[], None],
+        *,
+        may_create: bool,
     ) -> None:
         self._state = state
         self._mailbox = mailbox
         self._ledger = ledger
         self._pulse = pulse
         self._refused: set[str] = set()
+        self._may_create = may_create
+        self._layout: Layout | None = None
         self._turn = 0
         self._junk_lost_mail = False
 
-    @cached_property
+    @property
     def layout(self) -> Layout:
-        listed = self._mailbox.folders()
-        unsure = self._state.account.folders.unsure
-        if unsure and not find_folder(unsure, listed):
-            self._create(unsure, listed)
-            listed = self._mailbox.folders()
-        return plan_layout(listed, self._state.account, self._former_junk(listed))
+        return self._layout or self._read_layout()
+
+    def _read_layout(self) -> Layout:
+        self._ledger.claim_state()
+        self._layout = read_layout(self._state, self._mailbox, may_create=self._may_create)
+        return self._layout
 
     def look(self, depth: Depth) -> bool:
         """Returns whether anything had changed."""
-        known = self._state.store.folders.all()
         if depth == Depth.GLANCE:
             try:
-                return self._look_at(self._glanced(), known, depth, gone=[])
+                return self._look_at(self._glanced(), self._state.store.folders.all(), depth, [])
             except Refused:
                 depth = Depth.POLL  # a folder may have been renamed
-        vars(self).pop("layout", None)
-        roles = self.layout.roles
+        roles = self._read_layout().roles
+        known = self._state.store.folders.all()
         gone = [name for name, folder in known.items() if roles.get(name) != folder.role]
         known = {name: folder for name, folder in known.items() if name not in gone}
         return self._look_at(self._polled(known, depth), known, depth, gone)
@@ -110,7 +117,7 @@ class Lookout:
                 changes.append(change)
                 self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
         if changes or gone or depth != Depth.GLANCE:
-            self._ledger.record_look(changes, gone, now)
+            self._ledger.record_look(names, changes, gone, now)
         return bool(changes or gone)
 
     def _survey(
@@ -134,40 +141,14 @@ class Lookout:
 
     def _history_limit(self, role: Role) -> int:
         """Folders of one kind share an allowance, so that many folders cost no more than one."""
+        limit = self._state.config.history_messages
         if role == "trash" and not self._state.account.learn_from_trash:
-            return 0
+            return min(_LEAST_HISTORY, limit)  # so that what is restored does not pass for new
         kin: tuple[Role, ...] = (
             ("ordinary", "archive") if role in ("ordinary", "archive") else (role,)
         )
         sharing = 1 if role in ("filtered", "junk") else len(self.layout.named(*kin))
-        limit = self._state.config.history_messages
         return max(min(_LEAST_HISTORY, limit), limit // sharing)
-
-    def _former_junk(self, listed: list[Listed]) -> set[str]:
-        """Junk folders that were renamed, known by the UIDVALIDITY that they keep."""
-        notes, known = self._state.store.notes, self._state.store.folders.all()
-        names = {folder.name for folder in listed}
-        lost = {
-            f.mark.uidvalidity for f in known.values() if f.role == "junk" and f.name not in names
-        }
-        renamed = set(notes.get("renamed_junk", [])) & names
-        for name in names - known.keys() if lost else ():
-            try:
-                if self._mailbox.mark(name).uidvalidity in lost:
-                    renamed.add(name)
-            except Refused:
-                continue
-        notes.set("renamed_junk", sorted(renamed))
-        return renamed
-
-    def _create(self, name: str, listed: list[Listed]) -> None:
-        others = [
-            folder for folder in listed if folder.name.upper() != INBOX and not folder.foreign
-        ]
-        prefixed = others and all(folder.is_below(INBOX) for folder in others)
-        delimiter = listed[0].delimiter or "/"
-        prefix = INBOX + delimiter if prefixed else ""
-        self._mailbox.create(prefix + name.replace("/", delimiter).removeprefix(prefix))
 
     def _note_refusal(self, name: str, error: Refused) -> None:
         if name not in self._refused:

@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
 
-from imapclient import IMAPClient, exceptions
+from imapclient import IMAPClient, exceptions, imap_utf7
+from imapclient.datetime_util import parse_to_datetime
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.text import printable
@@ -53,10 +54,12 @@ class Mailbox:
     def __init__(self, client: IMAPClient) -> None:
         self._client = client
         self.selected: str | None = None
+        self.omits_uidnext = False
         with _talking("read the server's capabilities"):
             self.can_idle: bool = client.has_capability("IDLE")
             self.can_move: bool = client.has_capability("MOVE")
             self.can_expunge_one: bool = client.has_capability("UIDPLUS")
+            self._tells_save_dates: bool = client.has_capability("SAVEDATE")
             self._counts_changes: bool = client.has_capability("CONDSTORE")
             if self._counts_changes and client.has_capability("ENABLE"):
                 client.enable("CONDSTORE")
@@ -76,16 +79,23 @@ class Mailbox:
             self._client.shutdown()
 
     def folders(self) -> list[Listed]:
-        with _talking("list the folders"):
-            return [
-                Listed(
-                    name=name,
-                    delimiter=(delimiter or b"").decode(),
-                    attributes=frozenset(flag.decode().lower() for flag in flags),
-                    foreign=name.startswith(self._foreign_prefixes),
-                )
-                for flags, delimiter, name in self._client.list_folders()
-            ]
+        """Less any whose name is not valid, which would make imapclient fail the whole list."""
+        self._client.folder_encode = False
+        try:
+            with _talking("list the folders"):
+                listing = self._client.list_folders()
+        finally:
+            self._client.folder_encode = True
+        return [
+            Listed(
+                name=name,
+                delimiter=(delimiter or b"").decode(),
+                attributes=frozenset(flag.decode().lower() for flag in flags),
+                foreign=name.startswith(self._foreign_prefixes),
+            )
+            for flags, delimiter, encoded in listing
+            if (name := _folder_name(encoded))
+        ]
 
     def create(self, folder: str) -> None:
         with _talking(f"create {printable(folder)}"):
@@ -113,6 +123,7 @@ class Mailbox:
         self.selected = folder
         count = reply.get(b"EXISTS", 0)
         if b"UIDNEXT" not in reply:
+            self.omits_uidnext = True
             reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
         return self._mark(reply, count)
 
@@ -153,14 +164,18 @@ class Mailbox:
         with _talking("search a folder"):
             return sorted(self._client.search(criteria))
 
-    def stamps(self, uids: Sequence[int], default_date: float) -> dict[int, Stamp]:
+    def stamps(
+        self, uids: Sequence[int], default_date: float, *, with_save_dates: bool = False
+    ) -> dict[int, Stamp]:
+        saved = ["SAVEDATE"] if with_save_dates and self._tells_save_dates else []
         return {
             uid: Stamp(
                 date.timestamp() if (date := item.get(b"INTERNALDATE")) else default_date,
                 item.get(b"RFC822.SIZE") or 0,
                 _flags(item),
+                parse_to_datetime(at, False).timestamp() if (at := item.get(b"SAVEDATE")) else None,
             )
-            for uid, item in self._fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE")
+            for uid, item in self._fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE", *saved)
         }
 
     def flags(self, uids: Sequence[int]) -> dict[int, Flags]:
@@ -198,9 +213,10 @@ class Mailbox:
             if self.can_expunge_one:
                 self._client.uid_expunge(uids)
 
-    def mark_read(self, uids: Sequence[int]) -> None:
-        with _talking("mark moved spam as read"):
-            self._client.add_flags(uids, [b"\\Seen"], silent=True)
+    def set_read(self, uids: Sequence[int], read: bool) -> None:
+        change = self._client.add_flags if read else self._client.remove_flags
+        with _talking("mark a moved message"):
+            change(uids, [b"\\Seen"], silent=True)
 
     def append(self, folder: str, raw: bytes) -> None:
         with _talking(f"put a message into {printable(folder)}"):
@@ -216,8 +232,11 @@ class Mailbox:
             with _talking("wait for new mail"):
                 self._client.idle()
         except Refused as error:
-            # News that comes before the "+" leaves imapclient out of step with the server.
-            raise ConnectionLost(str(error)) from None
+            if "b'* " in str(error):
+                # News that comes before the "+" leaves imapclient out of step with the server.
+                raise ConnectionLost(str(error)) from None
+            self.can_idle = False
+            return
         with _talking("wait for new mail"):
             socket = self._client.socket()
             if not self._has_buffered_input():
@@ -240,3 +259,10 @@ def _flags(item: dict[bytes, Any]) -> Flags:
     names = {flag.lower() for flag in item.get(b"FLAGS") or () if isinstance(flag, bytes)}
     flagged = not names.isdisjoint((b"\\flagged", b"\\answered"))
     return Flags(b"\\seen" in names, flagged, b"\\deleted" in names)
+
+
+def _folder_name(encoded: bytes | str | None) -> str | None:
+    try:
+        return imap_utf7.decode(encoded) if encoded else None
+    except UnicodeError:
+        return None

@@ -6,12 +6,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hamkeep.daemon.records import HOUR, MINUTE, Copy, Correction, Move, Place, Record, Role
+from hamkeep.daemon.records import MINUTE, Copy, Correction, Move, Place, Record, Role
 
 # No person junks unread mail this soon after it came: it was their mail client's own filter.
 CLIENT_FILTER_SECONDS = 3
 # A client that moves by APPEND deletes the original well within this time.
-APPEND_AND_DELETE_SECONDS = HOUR
+APPEND_AND_DELETE_SECONDS = 2 * MINUTE
 
 _PLACE_OF_ROLE: dict[Role, Place] = {
     "junk": "junk",
@@ -44,9 +44,11 @@ def after_sighting(
     return after_loss(record, copy, others, copy.found_at) if copy.deleted else record
 
 
-def after_flags(record: Record, copy: Copy, now: float) -> Record:
+def after_flags(record: Record, copy: Copy, now: float, *, was_flagged: bool = False) -> Record:
     if record.origin == "own":
         return record
+    if was_flagged and not copy.flagged:
+        record = replace(record, flagged=False)
     if copy.seen and not record.read:
         checked_at = now if record.place == "junk" else record.checked_at
         record = replace(record, read=True, checked_at=checked_at)
@@ -89,13 +91,6 @@ def after_own_move(record: Record, move: Move) -> Record:
             return _corrected(replace(record, place="delivered"), "taken_back", move.at)
 
 
-def may_be_rewritten_copy(record: Record, copy: Copy) -> bool:
-    """Whether `copy`, alike but for its bytes, can be `record` moved, and not a second delivery."""
-    long_known = copy.found_at - record.first_seen > MINUTE
-    same_date = copy.received_at == record.received_at
-    return bool(copy.arrived) and (_just_deleted(record, copy) or (same_date and long_known))
-
-
 def _first_sighting(record: Record, copy: Copy) -> Record:
     record = replace(record, place=_place_of(copy), read=copy.seen)
     if copy.role == "filtered" and copy.fresh:
@@ -115,7 +110,7 @@ def _first_sighting(record: Record, copy: Copy) -> Record:
 
 def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Record:
     """On Gmail, mail archived straight from Spam shows nowhere else."""
-    just_left_junk = record.place == "junk" and _just_deleted(record, copy) and not record.trashed
+    just_left_junk = record.place == "junk" and _just_deleted(record, copy)
     if copy.arrived and just_left_junk and not _real(others):
         return _moved_by_user(record, copy, ())
     return record
@@ -123,9 +118,12 @@ def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Rec
 
 def _found_again(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     """Found in a folder read from scratch, which shows where it is but not who put it there."""
+    seen_leaving = _just_deleted(record, copy) and not real
     record = replace(record, deleted_at=None)
     if _is_set_aside(copy) == (record.place in _SET_ASIDE):
         return record
+    if seen_leaving and record.correction is None:
+        return _moved_by_user(record, copy, ())
     explained = record.correction is not None or record.moved_at is not None
     if real and explained:
         return record
@@ -181,10 +179,15 @@ def _moved_by_user(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     if was not in _SET_ASIDE:
         # With its first copy still in place, this one can be the work of a server-side rule.
         return record if real and was == "delivered" else replace(record, place=place)
-    came_together = any(_is_set_aside(other) and other.look == copy.look for other in real)
-    if came_together and record.moved_at is None:
-        return replace(record, place="unclear")
+    if _may_predate_junk(record, copy, real):
+        return replace(record, place="unclear") if copy.role == "filtered" else record
     return _corrected(replace(record, place=place, checked_at=now), "rescued", now)
+
+
+def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
+    """Still in Junk, and `copy` can be from before that: a server-side rule's, or a backup."""
+    set_aside_at = record.corrected_at or record.first_seen
+    return copy.absent_at < set_aside_at and any(map(_is_set_aside, real))
 
 
 def _corrected(record: Record, correction: Correction, now: float) -> Record:
@@ -200,6 +203,7 @@ def _deleted(record: Record, left: Sequence[Copy], now: float) -> Record:
 def _just_deleted(record: Record, copy: Copy) -> bool:
     return (
         record.deleted_at is not None
+        and not record.trashed
         and copy.found_at - record.deleted_at < APPEND_AND_DELETE_SECONDS
     )
 

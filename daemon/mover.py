@@ -4,7 +4,7 @@ A move counts once the message has been identified by its content in the target 
 never used: some servers omit it and some get it wrong.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -13,18 +13,23 @@ from hamkeep.daemon import meaning
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.ledger import Ledger
 from hamkeep.daemon.mailbox import UIDS_PER_COMMAND, Mailbox, Refused
+from hamkeep.daemon.read_marks import update_read_marks
 from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
+from hamkeep.daemon.refusals import Refusals
 from hamkeep.daemon.wording import describe
 
 _TAKING_BACK = ("undo", "bulk_undo")
 
 
 class Mover:
-    def __init__(self, state: AccountState, mailbox: Mailbox, ledger: Ledger) -> None:
+    def __init__(
+        self, state: AccountState, mailbox: Mailbox, ledger: Ledger, refusals: Refusals
+    ) -> None:
         self._state = state
         self._store = state.store
         self._mailbox = mailbox
         self._ledger = ledger
+        self._refusals = refusals
 
     def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
         """Write the moves down. They must be committed before `send`."""
@@ -48,25 +53,25 @@ class Mover:
 
     def send(self, moves: Sequence[Move]) -> None:
         """Ask the server. A look and `settle` must follow, whether or not this succeeds."""
-        for batch in _batches(moves):
-            if not self._open_source(batch[0]):
-                continue
-            # The user may have got there first.
-            flags = self._mailbox.flags([move.uid for move in batch])
-            wanted = [
-                move
-                for move in batch
-                if (now := flags.get(move.uid))
-                and not now.deleted
-                and (move.kind in _TAKING_BACK or not now.flagged)
-            ]
+        self._in_source(moves, self._send_batch)
+
+    def _send_batch(self, batch: list[Move]) -> None:
+        # The user may have got there first.
+        flags = self._mailbox.flags([move.uid for move in batch])
+        wanted = [
+            move
+            for move in batch
+            if (now := flags.get(move.uid))
+            and not now.deleted
+            and (move.kind in _TAKING_BACK or not now.flagged)
+        ]
+        with self._store.transaction():
+            for move in set(batch) - set(wanted):
+                self._give_up(move)
+        if wanted:
+            self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
             with self._store.transaction():
-                for move in set(batch) - set(wanted):
-                    self._give_up(move)
-            if wanted:
-                self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
-                with self._store.transaction():
-                    self._store.journal.advance(wanted, "sent")
+                self._store.journal.advance(wanted, "sent")
 
     def settle(self, *, may_write: bool) -> bool:
         """Finish or close the open moves by the last look. Returns whether the server changed."""
@@ -97,7 +102,9 @@ class Mover:
         if not may_write:
             return False
         self._finish(landed)
-        self._remove_originals(leftovers)
+        postponed = self._refusals.postponed
+        leftovers = [move for move in leftovers if move.message not in postponed]
+        self._in_source(leftovers, self._remove_originals)
         return bool(leftovers)
 
     def _source(self, move: Move, uid_holds: bool) -> Copy | None:
@@ -136,17 +143,15 @@ class Mover:
         vouched_for = self._store.messages.get(move.message).protected
         return safe and (move.kind in _TAKING_BACK or not vouched_for)
 
-    def _remove_originals(self, moves: Sequence[Move]) -> None:
-        for batch in _batches(moves):
-            if self._open_source(batch[0]):
-                with self._store.transaction():
-                    self._store.journal.advance(batch, "removing")
-                self._mailbox.remove([move.uid for move in batch])
-                self._finish(batch)
+    def _remove_originals(self, batch: list[Move]) -> None:
+        with self._store.transaction():
+            self._store.journal.advance(batch, "removing")
+        self._mailbox.remove([move.uid for move in batch])
+        self._finish(batch)
 
     def _finish(self, moves: Sequence[Move]) -> None:
-        if self._state.account.mark_spam_read:
-            self._mark_read([move for move in moves if move.kind in ("spam", "preview")])
+        for batch in _batches(moves):
+            update_read_marks(self._state, self._mailbox, batch)
         with self._store.transaction():
             self._store.journal.advance(moves, "done")
         for move in moves:
@@ -154,32 +159,25 @@ class Mover:
             why = f" ({record.reason})" if move.kind in ("spam", "unsure") else ""
             self._state.log.info("moved %s to %s%s", describe(record), printable(move.target), why)
 
-    def _mark_read(self, moves: Sequence[Move]) -> None:
-        for batch in _batches(moves):
-            target, uids = batch[0].target, []
-            with self._store.transaction():
-                for move in batch:
-                    # Noted first, or the flag would pass for the user's having checked the move.
-                    record = self._store.messages.get(move.message)
-                    self._store.messages.update(record, replace(record, read=True))
-                    uids += [c.uid for c in self._store.copies.of(record.id) if c.folder == target]
+    def _in_source(self, moves: Sequence[Move], act: Callable[[list[Move]], None]) -> None:
+        """Act on each batch with its source open, if its UIDs still mean what they did."""
+        for batch in _batches(moves, self._refusals.suspects):
             try:
-                expected = self._store.folders.all()[target].mark.uidvalidity
-                if uids and self._mailbox.open(target, writable=True).uidvalidity == expected:
-                    self._mailbox.mark_read(uids)
+                mark = self._mailbox.open(batch[0].source, writable=True)
+                if mark.uidvalidity == batch[0].uidvalidity:
+                    act(batch)
             except Refused as error:
-                self._state.log.warning("%s", error)
-
-    def _open_source(self, move: Move) -> bool:
-        """Returns whether its UIDs still mean what they did."""
-        return self._mailbox.open(move.source, writable=True).uidvalidity == move.uidvalidity
+                self._refusals.note(batch, error)
 
 
-def _batches(moves: Sequence[Move]) -> Iterator[list[Move]]:
-    def route(move: Move) -> tuple[str, int, str]:
-        return move.source, move.uidvalidity, move.target
+def _batches(moves: Sequence[Move], alone: Collection[int] = ()) -> list[list[Move]]:
+    def route(move: Move) -> tuple[str, int, str, str, int]:
+        apart = move.message if move.message in alone else 0
+        return move.source, move.uidvalidity, move.target, move.kind, apart
 
-    for _, group in groupby(sorted(moves, key=route), route):
-        alike = list(group)
-        for start in range(0, len(alike), UIDS_PER_COMMAND):
-            yield alike[start : start + UIDS_PER_COMMAND]
+    groups = [list(group) for _, group in groupby(sorted(moves, key=route), route)]
+    return [
+        group[start : start + UIDS_PER_COMMAND]
+        for group in groups
+        for start in range(0, len(group), UIDS_PER_COMMAND)
+    ]

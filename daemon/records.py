@@ -53,6 +53,8 @@ class Stamp(NamedTuple):
     received_at: float
     size: int
     flags: Flags
+    # When it was put into its folder, if the server says (RFC 8514).
+    saved_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,7 @@ class Folder:
     name: str
     role: Role
     mark: Mark
+    looked_at: float = 0
     # When a message was last found to have come and gone before it could be identified.
     gap_at: float = 0
 
@@ -78,6 +81,8 @@ class Copy:
     deleted: bool
     look: int
     found_at: float
+    # When its folder was last seen without it.
+    absent_at: float
     # It came since the look before, so its being here can be a move by the user.
     arrived: bool
     # It can have been delivered here just now.
@@ -106,6 +111,8 @@ class Record:
     origin: Origin = "history"
     place: Place | None = None
     read: bool = False
+    # It is read only because hamkeep marked it so.
+    marked_read: bool = False
     flagged: bool = False
     # When the user opened it in Junk or took it out: the sign that a move was checked.
     checked_at: float | None = None
@@ -130,7 +137,8 @@ class Record:
 
     @property
     def protected(self) -> bool:
-        return self.origin == "own" or self.correction in ("rescued", "kept", "taken_back")
+        vouched_for = self.correction in ("rescued", "kept", "taken_back")
+        return vouched_for or self.origin == "own" or self.place == "unclear"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,11 @@ from hashlib import blake2b
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.fingerprint import fingerprint
-from hamkeep.daemon.meaning import may_be_rewritten_copy
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.wording import describe
 from hamkeep.trainer.extract import pack
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES, Message, parse
-from hamkeep.trainer.similarity import sketch
 
 _LONGEST_FIELD = 320
 
@@ -60,25 +58,32 @@ def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> 
 
 def _rewritten(state: AccountState, copy: Copy, message: Message) -> Record | None:
     """The message that this one was before a client re-encoded it while moving it."""
-    if not message.message_id:
+    if not message.message_id or not copy.arrived:
         return None
     for record in state.store.messages.with_message_id(message.message_id):
-        alike = (record.sender, record.subject) == (message.sender, printable(message.subject))
-        if alike and may_be_rewritten_copy(record, copy):
-            stored, content = state.stored_message(record.id), sketch(message)
-            if stored and content and sketch(stored) == content:
-                return record
+        stored = state.stored_message(record.id)
+        if stored and _is_same_delivery(stored, message):
+            return record
     return None
+
+
+def _is_same_delivery(old: Message, new: Message) -> bool:
+    """A client may drop Received lines, but only another delivery adds one."""
+
+    def hops(message: Message) -> set[str]:
+        return {"".join(line.split()) for line in message.headers.get("received", ())}
+
+    def content(message: Message) -> tuple[object, ...]:
+        return message.sender, message.recipients, _visible_content(message)
+
+    return hops(new) <= hops(old) and content(new) == content(old)
 
 
 def _own_digest(message: Message) -> bytes:
     """Of what a reader sees: relays rewrite headers and MIME, and a stranger can copy them."""
+    return blake2b(ascii(_visible_content(message)).encode(), digest_size=16).digest()
+
+
+def _visible_content(message: Message) -> tuple[object, ...]:
     files = sorted(attachment.checksum for attachment in message.attachments)
-    content = (
-        message.subject,
-        message.text.split(),
-        len(message.links),
-        len(message.images),
-        files,
-    )
-    return blake2b(ascii(content).encode(), digest_size=16).digest()
+    return message.subject, message.text.split(), len(message.links), len(message.images), files

@@ -14,12 +14,11 @@ from hamkeep.daemon.intake import Intake
 from hamkeep.daemon.judge import Judge
 from hamkeep.daemon.ledger import Ledger
 from hamkeep.daemon.lookout import Depth, Lookout
-from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.mover import Mover
-from hamkeep.daemon.records import MINUTE, Move, Record
+from hamkeep.daemon.records import Move, Record
+from hamkeep.daemon.refusals import Refusals
 from hamkeep.daemon.wording import describe
-
-_WAIT_AFTER_REFUSAL = 5 * MINUTE
 
 
 class Session:
@@ -32,10 +31,12 @@ class Session:
         self.mailbox = mailbox
         self._pulse = pulse
         self._dry_run = dry_run
-        self._moves_refused_until = 0.0
+        self._refusals = Refusals(state)
         ledger = Ledger(state)
-        self.lookout = Lookout(state, mailbox, ledger, pulse)
-        self.mover = Mover(state, mailbox, ledger)
+        self.lookout = Lookout(
+            state, mailbox, ledger, pulse, may_create=not (dry_run or state.account.dry_run)
+        )
+        self.mover = Mover(state, mailbox, ledger, self._refusals)
         self._intake = Intake(state, mailbox, ledger)
         self._judge = Judge(state, dry_run=dry_run)
 
@@ -46,8 +47,7 @@ class Session:
             return self._take_arrivals()
         if self._filter() or self._take_arrivals() or self.take_history():
             return True
-        if self._may_write:
-            self.state.store.incidents.end("move_refused", self.state.clock())
+        self._refusals.clear_if_over()
         return False
 
     def catch_up(self, depth: Depth) -> None:
@@ -65,10 +65,9 @@ class Session:
 
     def carry_out(self, moves: Sequence[Move]) -> None:
         """Make moves that are in the journal, and see them land."""
-        with self._noting_refusals():
-            self.mover.send(moves)
-            self.state.store.incidents.end("move_refused", self.state.clock())
-        self.lookout.look(Depth.GLANCE)
+        self.mover.send(moves)
+        # All folders, so that a copy found in one of them later is known to be younger.
+        self.lookout.look(Depth.POLL)
         while self.state.store.copies.urgent_left(self.state.clock()):
             self._take_arrivals()
         self._settle()
@@ -78,13 +77,12 @@ class Session:
         return self._intake.take_arrivals()
 
     def _settle(self) -> None:
-        with self._noting_refusals():
-            if self.mover.settle(may_write=self._may_write and not self._dry_run):
-                self.lookout.look(Depth.GLANCE)
+        if self.mover.settle(may_write=not self._dry_run):
+            self.lookout.look(Depth.GLANCE)
 
     def _filter(self) -> bool:
         self._settle()
-        judged = self._judge.judge_pending() if self._may_write else []
+        judged = self._judge.judge_pending(but=self._refusals.postponed)
         if not judged:
             return False
         moves = []
@@ -108,24 +106,6 @@ class Session:
         if record.verdict == "unsure" and layout.unsure:
             return self.mover.intend(self.state.filtered_copies(record), "unsure", layout.unsure)
         return []
-
-    @property
-    def _may_write(self) -> bool:
-        return self.state.clock() >= self._moves_refused_until
-
-    @contextmanager
-    def _noting_refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except Refused as error:
-            now = self.state.clock()
-            self._moves_refused_until = now + _WAIT_AFTER_REFUSAL
-            text = (
-                f"{error}. No mail is lost, and hamkeep will try again. "
-                "If the mailbox is full, make room; `hamkeep doctor` checks the rest."
-            )
-            if self.state.store.incidents.begin("move_refused", text, now):
-                self.state.log.error("%s", text)
 
 
 @contextmanager

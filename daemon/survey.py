@@ -52,17 +52,20 @@ class Survey:
             return None
         if self._mailbox.selected != name:
             mark = self._mailbox.open(name)
-        if mark.uidvalidity != old.uidvalidity:
+        if self._mailbox.omits_uidnext and mark.uidvalidity == old.uidvalidity:
+            mark = mark.following(old)
+        # UIDNEXT falls when a server is restored from a backup.
+        if mark.uidvalidity != old.uidvalidity or mark.uidnext < old.uidnext:
             return self.from_scratch(name, known.role, limit)
-        mark = mark.following(old)
         issued = range(old.uidnext, mark.uidnext)
         uids = self._mailbox.uids_between(issued.start, issued.stop - 1, mark.messages)
-        wanted = uids if known.role == "filtered" else uids[-limit:]
+        is_filtered = known.role == "filtered"
+        wanted = uids if is_filtered else uids[-limit:]
         change = Change(
             name,
             known.role,
             mark,
-            found=self._mailbox.stamps(wanted, self._now),
+            found=self._mailbox.stamps(wanted, self._now, with_save_dates=is_filtered),
             flags=self._changed_flags(known, mark, recheck),
             vanished=self._vanished(known, mark, old.messages + len(uids) - mark.messages),
             issued=issued,

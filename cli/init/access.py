@@ -9,8 +9,8 @@ from hamkeep.config.providers import USUAL_ADVICE, Provider, provider_for
 from hamkeep.config.text import printable
 from hamkeep.daemon.connection import LoginRejected, connect
 from hamkeep.daemon.folders import Layout, MissingFolder, find_folder, plan_layout
-from hamkeep.daemon.mailbox import Mailbox, Refused
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.layout import create_folder
+from hamkeep.daemon.mailbox import Mailbox
 
 # Servers ban an address after a handful of wrong passwords.
 _MOST_TRIES = 3
@@ -86,8 +86,4 @@ def _take_junk(draft: Draft, dialogue: Dialogue, mailbox: Mailbox, name: str) ->
     if find_folder(name, listed) is None and dialogue.confirm(
         f"There is no folder {name}. Create it?", default=True, unattended=False
     ):
-        try:
-            mailbox.create(name)
-        except Refused:
-            # Some servers keep all folders below the inbox.
-            mailbox.create(INBOX + listed[0].delimiter + name)
+        create_folder(mailbox, name, listed)

@@ -3,6 +3,8 @@
 Copies with no message yet are the queue of what is still to be read.
 """
 
+from collections.abc import Iterable
+
 from hamkeep.daemon.records import Copy, Folder, Mark
 from hamkeep.daemon.store.database import Database
 
@@ -12,7 +14,7 @@ _NEWS = "(arrived OR fresh)"
 # verdict: correspondents, what went into Junk, and only then the mail to be judged.
 _URGENCY = """
     CASE WHEN deleted THEN 0 WHEN role = 'sent' THEN 1 WHEN role = 'junk' THEN 2
-    WHEN role = 'filtered' THEN 3 WHEN role IN ('all', 'trash') THEN 5 ELSE 4 END
+    WHEN role = 'filtered' THEN 3 WHEN role = 'trash' THEN 5 WHEN role = 'all' THEN 6 ELSE 4 END
 """
 
 
@@ -22,17 +24,21 @@ class Folders:
 
     def all(self) -> dict[str, Folder]:
         return {
-            name: Folder(name, role, Mark(*mark), gap_at)
-            for name, role, *mark, gap_at in self._db.run("SELECT * FROM folders")
+            name: Folder(name, role, Mark(*mark), looked_at, gap_at)
+            for name, role, *mark, looked_at, gap_at in self._db.run("SELECT * FROM folders")
         }
 
     def save(self, folder: Folder) -> None:
         self._db.run(
-            "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+            "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
             "uidnext = excluded.uidnext, messages = excluded.messages, "
             "modseq = excluded.modseq, gap_at = max(gap_at, excluded.gap_at)",
-            (folder.name, folder.role, *folder.mark, folder.gap_at),
+            (folder.name, folder.role, *folder.mark, folder.looked_at, folder.gap_at),
         )
+
+    def note_look(self, names: Iterable[str], now: float) -> None:
+        query = "UPDATE folders SET looked_at = ? WHERE name = ?"
+        self._db.run_many(query, [(now, name) for name in names])
 
     def drop(self, name: str) -> None:
         """Forget a folder and its UIDs. What is known of its messages stays."""
@@ -100,10 +106,10 @@ class Copies:
         query = f"SELECT 1 FROM copies WHERE {_UNREAD} AND {_NEWS} AND {_URGENCY} <= 3 LIMIT 1"
         return bool(self._db.value(query, now))
 
-    def unidentified(self, *folders: str) -> set[float]:
-        """The dates of the copies in these folders that are still to be read."""
+    def unidentified(self, folder: str) -> set[float]:
+        """The dates of the copies in the folder that are still to be read."""
         query = "SELECT received_at FROM copies WHERE message IS NULL AND folder = ?"
-        return {date for folder in folders for date in self._db.column(query, folder)}
+        return set(self._db.column(query, folder))
 
     def prune(self, folder: str, keep: int) -> None:
         self._db.run(

@@ -1,6 +1,7 @@
 """One record for each message that hamkeep has read."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from hamkeep.daemon.records import Correction, Record
@@ -49,13 +50,15 @@ class Messages:
         )
         return next(iter(self._select(condition, sender, correction)), None)
 
-    def pending(self, limit: int) -> list[Record]:
+    def pending(self, limit: int, but: Collection[int]) -> list[Record]:
         """New mail that is still in a filtered folder, and neither judged nor on its way out."""
         return self._select(
             "stage != 'done' AND stage = 'pending' "
             "AND EXISTS (SELECT 1 FROM copies WHERE message = id AND role = 'filtered' "
             "AND NOT deleted) AND NOT EXISTS (SELECT 1 FROM moves WHERE message = messages.id "
-            "AND step NOT IN ('done', 'abandoned')) LIMIT ?",
+            "AND step NOT IN ('done', 'abandoned')) "
+            "AND id NOT IN (SELECT value FROM json_each(?)) LIMIT ?",
+            json.dumps(list(but)),
             limit,
         )
 

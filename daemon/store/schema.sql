@@ -8,6 +8,7 @@ CREATE TABLE folders (
     uidnext INTEGER NOT NULL,
     messages INTEGER NOT NULL,
     modseq INTEGER,
+    looked_at REAL NOT NULL,
     gap_at REAL NOT NULL
 ) WITHOUT ROWID;
 
@@ -23,6 +24,7 @@ CREATE TABLE messages (
     origin TEXT NOT NULL,
     place TEXT,
     read INTEGER NOT NULL,
+    marked_read INTEGER NOT NULL,
     flagged INTEGER NOT NULL,
     checked_at REAL,
     deleted_at REAL,
@@ -66,6 +68,7 @@ CREATE TABLE copies (
     deleted INTEGER NOT NULL,
     look INTEGER NOT NULL,
     found_at REAL NOT NULL,
+    absent_at REAL NOT NULL,
     arrived INTEGER NOT NULL,
     fresh INTEGER NOT NULL,
     message INTEGER REFERENCES messages,

@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 
 from hamkeep.config.errors import HamkeepError
+from tests.daemon.scene import Scene
 from tests.support.user import DELETED
 
 MOVE, UIDPLUS = rb" MOVE\b", rb" UIDPLUS\b"
@@ -152,3 +153,14 @@ def test_a_full_mailbox_is_reported_and_filtered_once_there_is_room(trained, lin
     assert line.count("UID MOVE") == 1
     assert trained.run().user.where(spam) == ["Junk"]
     assert trained.status()["problems"] == []
+
+
+def test_one_message_too_big_for_the_quota_holds_up_no_other(hamkeep, mail, start_dovecot):
+    server = start_dovecot(quota="storage=1M", capabilities="IMAP4rev1 UIDPLUS")
+    scene = Scene(hamkeep, server.new_user(), mail).fill().run()
+    scene.configure(block=["bulk.example"])
+    big = scene.deliver(mail.spam(sender="a@bulk.example") + (b"x" * 70 + b"\r\n") * 8000)
+    small = scene.deliver(scene.spam())
+    with pytest.raises(HamkeepError, match="Quota exceeded"):
+        scene.run()
+    assert (scene.user.where(big), scene.user.where(small)) == (["INBOX"], ["Junk"])

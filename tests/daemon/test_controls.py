@@ -30,6 +30,22 @@ def test_undo_by_number_returns_to_the_folder_it_came_from(blank):
     assert "not in Junk" in blank.hamkeep.run("undo", number, status=1).stderr
 
 
+def test_undo_clears_the_read_mark_that_hamkeep_set(trained):
+    trained.configure({"mark_spam_read": True})
+    raw = trained.moved_spam()
+    trained.hamkeep.run("undo")
+    assert trained.user.snapshot()["INBOX"][-1][:2] == (raw, set())
+
+
+def test_one_damaged_account_blocks_no_command_for_the_others(blank, dovecot):
+    blank.hamkeep.configure(dovecot.new_user().account(name="broken"), blank.user)
+    (folder := blank.hamkeep.state_dir / "broken").mkdir(parents=True)
+    (folder / "state.sqlite").write_bytes(b"not a database" * 500)
+    result = blank.hamkeep.run("pause", status=1)
+    assert "is damaged" in result.stderr
+    assert f"{blank.config.accounts[0].name}: paused" in result.stdout
+
+
 def test_a_bulk_undo_teaches_nothing(trained):
     moved = [trained.moved_spam() for _ in range(3)]
     assert "Returned 3 messages" in trained.hamkeep.run("undo", "--since", "1h").stdout
@@ -87,6 +103,8 @@ def test_status_shows_moves_and_corrections_as_plain_text(trained):
 
 def test_forget_removes_the_state_and_leaves_the_mail(trained):
     before = trained.user.snapshot()
-    trained.hamkeep.run("forget", trained.config.accounts[0].name)
-    assert not list(trained.hamkeep.state_dir.glob("*/*"))
+    name = trained.config.accounts[0].name
+    (bystander := trained.hamkeep.state_dir / name / "saved.mbox").touch()
+    trained.hamkeep.run("forget", name)
+    assert list(trained.hamkeep.state_dir.glob("*/*")) == [bystander]
     assert trained.user.snapshot() == before

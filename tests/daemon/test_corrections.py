@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
+from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.session import open_session
 from tests.support.user import ANSWERED, DELETED, SEEN, WAYS_TO_MOVE
 
 MINUTES_NOTE = (
@@ -63,10 +67,18 @@ def test_a_rescue_into_a_new_folder_counts(trained):
     assert trained.run().label(raw) == "ham confirmed"
 
 
-def test_what_the_provider_junked_and_the_user_rescued_unseen_stays(trained):
-    raw = trained.deliver(trained.spam(), "Junk")
-    trained.user.move(raw, "Junk", "INBOX")
-    assert trained.run().run().user.where(raw) == ["INBOX"]
+def test_what_the_provider_junked_and_the_user_rescued_unseen_stays(scene):
+    raw = scene.deliver(scene.spam(), "Junk", age=20)
+    scene.user.move(raw, "Junk", "INBOX")
+    assert scene.run().run().user.where(raw) == ["INBOX"]
+
+
+def test_save_dates_tell_that_rescue_from_new_spam(trained):
+    rescued = trained.deliver(trained.spam(), "Junk", age=20)
+    trained.user.move(rescued, "Junk", "INBOX")
+    spam = trained.deliver(trained.spam())
+    trained.run()
+    assert (trained.user.where(rescued), trained.user.where(spam)) == (["INBOX"], ["Junk"])
 
 
 def test_reusing_a_rescued_message_id_earns_nothing(trained):
@@ -224,3 +236,78 @@ def test_a_reply_filed_beside_the_question_is_neither_judged_nor_taught(trained)
     raw = trained.spam(sender=trained.user.username)
     reply = trained.deliver(raw[raw.index(b"From: ") :], flags=[SEEN])
     assert (trained.run().user.where(reply), trained.label(reply)) == (["INBOX"], None)
+
+
+def test_a_copy_from_before_the_move_is_no_rescue(trained):
+    """As a server-side rule makes, or a user who files a backup before junking."""
+    junked = trained.left_alone()
+    with trained.state() as state, open_session(state) as session:
+        session.catch_up(Depth.POLL)
+        spam = trained.deliver(trained.spam())
+        for raw in (spam, junked):
+            trained.user.copy(raw, "INBOX", "Archive")
+        trained.user.move(junked, "INBOX", "Junk")
+        session.catch_up(Depth.GLANCE)
+        while session.step():
+            pass
+    assert trained.run().corrections() == ["junked"]
+    assert sorted(trained.user.where(spam)) == ["Archive", "Junk"]
+
+
+def test_a_rewritten_rescue_holds_though_the_original_goes_later(trained):
+    raw = trained.moved_spam()
+    rewritten = trained.deliver(re.sub(rb"Received: .*\n(\s.*\n)*", b"", raw, count=1))
+    trained.run().user.delete(raw, "Junk")
+    assert trained.run().user.where(rewritten) == ["INBOX"]
+    assert trained.corrections() == ["rescued"]
+
+
+def test_the_same_message_delivered_again_is_new_mail(trained):
+    again = trained.deliver(b"Received: by imap.example.org; later\r\n" + trained.moved_spam())
+    assert trained.run().user.where(again) == ["Junk"]
+    assert trained.corrections() == []
+
+
+def test_emptying_junk_between_looks_spares_no_new_spam(scene):
+    for _ in range(3):
+        scene.deliver(scene.spam(), "Junk")
+    scene.user.purge("Junk")
+    scene.moved_spam()
+
+
+def test_a_rescue_holds_while_the_inbox_is_renumbered(trained):
+    raw = trained.moved_spam()
+    trained.user.move(raw, "Junk", "INBOX")
+    trained.user.change_uidvalidity()
+    assert trained.run().label(raw) == "ham confirmed"
+
+
+def test_flagging_again_counts_again(trained):
+    raw = trained.left_alone()
+    for act in (trained.user.flag, trained.user.unflag):
+        act(raw)
+        trained.run()
+    trained.user.move(raw, "INBOX", "Junk")
+    trained.run().user.flag(raw, "Junk")
+    assert trained.run().label(raw) == "ham confirmed"
+
+
+def test_mail_restored_from_trash_is_not_new(blank):
+    raw = blank.fill().deliver(blank.mail.spam(), "Trash")
+    blank.run().user.move(raw, "Trash", "INBOX")
+    assert blank.run().record(raw).judged_at is None
+
+
+def test_a_running_daemon_catches_the_twin_of_old_mail_that_is_junked(trained):
+    old = trained.mail.ham(body=MINUTES_NOTE)
+    with trained.state() as state, open_session(state) as session:
+        for raw, folder, age in [
+            (trained.mail.ham(), "INBOX", 0),
+            (old, "Junk", 90 * DAY),
+            (trained.mail.twin(old), "INBOX", 0),
+        ]:
+            last = trained.deliver(raw, folder, age=age)
+            session.catch_up(Depth.POLL)
+            while session.step():
+                pass
+    assert trained.user.where(last) == ["Junk"]

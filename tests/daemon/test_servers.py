@@ -3,10 +3,12 @@
 import pytest
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.daemon.crew import Crew
 from hamkeep.daemon.records import DAY
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN
+from tests.support.waiting import wait_until
 
 
 def filters_and_learns(scene):
@@ -141,3 +143,33 @@ def test_a_poll_costs_the_same_however_big_the_mailbox(trained, line):
     trained.user.server.fill(trained.user, "INBOX", more, newest=trained.date(9 * DAY))
     trained.run()
     assert cost_of_a_rescue() == (commands, pytest.approx(volume, rel=0.2))
+
+
+def test_an_invalid_folder_name_stops_nothing(trained, line):
+    line.inject_at("LIST", '* LIST () "/" "R&D"', times=99)
+    trained.moved_spam()
+
+
+def test_a_server_that_refuses_idle_is_polled(trained, line):
+    line.refuse_at("IDLE", times=99)
+    trained.configure({"port": line.port}, poll_seconds=0.2)
+    with Crew(trained.config):
+        wait_until(lambda: line.count("IDLE"))
+        spam = trained.deliver(trained.spam())
+        wait_until(lambda: trained.user.where(spam) == ["Junk"])
+    assert (line.logins, line.count("IDLE")) == (1, 1)
+
+
+def test_junk_that_was_deleted_into_trash_gets_no_more_spam(trained):
+    trained.user.rename_folder("Junk", "Trash/Junk")
+    with pytest.raises(HamkeepError, match="found no Junk folder"):
+        trained.run()
+
+
+def test_another_mailbox_under_the_same_name_is_read_afresh(trained, line, dovecot):
+    line.rewrite(rb"UIDVALIDITY \d+", b"UIDVALIDITY 7")
+    name = trained.run().config.accounts[0].name
+    trained.user = dovecot.new_user()
+    trained.configure({"port": line.port, "name": name})
+    trained.run().moved_spam()
+    assert trained.corrections() == []
