@@ -6,6 +6,7 @@ that `--help` and `score` start quickly.
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -32,9 +33,24 @@ from hamkeep.config.errors import HamkeepError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"hamkeep {version('hamkeep')}")
+        raise typer.Exit
+
+
 @app.callback()
-def hamkeep() -> None:
-    """A spam filter for any IMAP mailbox. It learns from the mail you drag between folders."""
+def hamkeep(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A spam filter for any IMAP mailbox. It learns from the mail you drag between folders.
+
+    Example: hamkeep init && hamkeep service install
+    """
 
 
 app.command()(demo)

@@ -14,7 +14,9 @@ def pause(account: AccountName = None, config_file: ConfigFile = None) -> None:
 
 
 def resume(account: AccountName = None, config_file: ConfigFile = None) -> None:
-    """Move spam again, including that of the last week which is still unread.
+    """Move spam again.
+
+    That includes what was held back in the last week and is still unread.
 
     Example: hamkeep resume
     """

@@ -22,7 +22,9 @@ def report(
     account: AccountName = None,
     config_file: ConfigFile = None,
 ) -> None:
-    """Show how the filter did in the last seven days, and what to check.
+    """Show how the filter did in the last seven days.
+
+    It lists what to check.
 
     Examples: hamkeep report; hamkeep report --html > report.html
     """

@@ -17,9 +17,9 @@ def demo(
     ] = None,
     config_file: ConfigFile = None,
 ) -> None:
-    """Watch hamkeep learn, filter and be corrected, on a built-in IMAP server.
+    """Watch hamkeep learn, filter and be corrected.
 
-    It needs no account, reads no config, and leaves nothing behind.
+    It runs on a built-in IMAP server, reads no config, and leaves nothing behind.
 
     Example: hamkeep demo
     """
