@@ -16,6 +16,7 @@ from hamkeep.trainer.kinds import Kind, in_families, kinds_of
 from hamkeep.trainer.spelling import dictionary_words
 
 VOCABULARY_SIZE = 50_000
+_ROWS_COUNTED_AT_ONCE = 1000  # Multiplying copies them as floats.
 # A word is no typo once this many good messages have it.
 _HAM_THAT_VOUCH = 2
 
@@ -62,16 +63,21 @@ class Dataset:
         self, without_families: Collection[str] = (), vocabulary_size: int = VOCABULARY_SIZE
     ) -> "Dataset":
         """Without these families, and with only so many of the most frequent of each kind."""
-        counts = self.feature_counts(np.ones(len(self), bool))
+        counts = self.feature_counts().sum(axis=0)
         kept = _most_frequent(self.keys, counts, vocabulary_size)
         kept &= ~in_families(self.keys, without_families)
         if kept.all():
             return self
         return replace(self, matrix=self.matrix[:, kept], keys=self.keys[kept])
 
-    def feature_counts(self, among: Flags) -> Floats:
-        """How many of these examples have each feature."""
-        return np.asarray(among.astype(np.float32) @ self.matrix, float)
+    def feature_counts(self) -> Floats:
+        """How many examples have each feature: one row for ham and one for spam."""
+        counts = np.zeros((2, len(self.keys)))
+        classes = np.array([~self.is_spam, self.is_spam], np.float32)
+        for start in range(0, len(self), _ROWS_COUNTED_AT_ONCE):
+            rows = slice(start, start + _ROWS_COUNTED_AT_ONCE)
+            counts += classes[:, rows] @ self.matrix[rows]
+        return counts
 
     @property
     def is_judge(self) -> Flags:
@@ -92,10 +98,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
     bases, times, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
     lexicon, lexicon_for_ham = _lexicons(batches)
     keys = np.concatenate([_vocabulary(batches), features.SPELLING_KEYS])
-    batches.reverse()
-    blocks = [_block(batches.pop(), keys, lexicon, lexicon_for_ham) for _ in range(len(batches))]
-    places = sparse.vstack(blocks, format="csr")
-    del blocks
+    places = _place_matrix(batches, keys, lexicon, lexicon_for_ham)
     return Dataset(
         sparse.csr_array((np.ones(places.nnz, bool), places.indices, places.indptr), places.shape),
         keys,
@@ -113,8 +116,8 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
 def _vocabulary(batches: list[LabelledBatch]) -> Keys:
     every = np.concatenate([batch.extract.key for batch in batches])
     every.sort()
-    keys, counts = tally(every)
-    return keys[_most_frequent(keys, counts.astype(float), VOCABULARY_SIZE)]
+    keys, repeats = tally(every[1:][every[1:] == every[:-1]])
+    return keys[_most_frequent(keys, repeats.astype(float) + 1, VOCABULARY_SIZE)]
 
 
 def _most_frequent(keys: Keys, counts: Floats, vocabulary_size: int) -> Flags:
@@ -146,15 +149,28 @@ def _lexicons(batches: list[LabelledBatch]) -> tuple[Keys, Keys]:
     )
 
 
-def _block(
-    batch: LabelledBatch, columns: Keys, lexicon: Keys, lexicon_for_ham: Keys
+def _place_matrix(
+    batches: list[LabelledBatch], columns: Keys, lexicon: Keys, lexicon_for_ham: Keys
 ) -> sparse.csr_array:
-    measure = batch.extract.spellings.measure
-    measures = np.where(batch.is_spam[:, None], measure(lexicon), measure(lexicon_for_ham))
-    keys, rows, places = batch.extract.completed(measures)
-    found = find(columns, keys).astype(np.int32)
-    known = np.flatnonzero(found >= 0)
-    order = known.take(rows.take(known).argsort(kind="stable"))
-    starts = rows.take(order).searchsorted(np.arange(len(batch.is_spam) + 1, dtype=np.uint8))
-    shape = len(batch.is_spam), len(columns)
-    return sparse.csr_array((places.take(order), found.take(order), starts.astype(np.int32)), shape)
+    room = sum(
+        len(batch.extract.key) + len(batch.is_spam) * len(features.SPELLING_KEYS)
+        for batch in batches
+    )
+    data, indices = np.empty(room, np.uint8), np.empty(room, np.int32)
+    row_ends = [0]
+    while batches:
+        batch = batches.pop(0)
+        measure = batch.extract.spellings.measure
+        measures = np.where(batch.is_spam[:, None], measure(lexicon), measure(lexicon_for_ham))
+        keys, rows, places = batch.extract.completed(measures)
+        found = find(columns, keys)
+        known = np.flatnonzero(found >= 0)
+        by_row = known.take(rows.take(known).argsort(kind="stable"))
+        start = row_ends[-1]
+        data[start : start + len(known)] = places.take(by_row)
+        indices[start : start + len(known)] = found.take(by_row)
+        row_ends += (
+            start + np.bincount(rows.take(known), minlength=len(batch.is_spam)).cumsum()
+        ).tolist()
+    parts = data[: row_ends[-1]], indices[: row_ends[-1]], np.array(row_ends, np.int32)
+    return sparse.csr_array(parts, (len(row_ends) - 1, len(columns)))

@@ -16,12 +16,13 @@ from hamkeep.trainer.kinds import FAMILIES as FAMILIES
 from hamkeep.trainer.kinds import Kind, keys_of
 from hamkeep.trainer.message import Message
 from hamkeep.trainer.shape_tokens import shape_tokens
-from hamkeep.trainer.spelling import MEASURES, Spellings
+from hamkeep.trainer.spelling import DISGUISE_MEASURES, MEASURES, Spellings
 from hamkeep.trainer.word_features import MessageWords
 
 # Raise this whenever the same message would get other keys.
 FEATURE_VERSION = 1
 SPELLING_KEYS = keys_of(Kind.SPELLING, np.arange(len(MEASURES), dtype=np.uint32))
+DISGUISE_KEYS = SPELLING_KEYS[-len(DISGUISE_MEASURES) :]
 
 _BATCH_SIZE = 64  # A row must fit a byte.
 _TOKENISERS = {Kind.SHAPE: shape_tokens, Kind.HEADER: header_tokens}

@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 
 from hamkeep.trainer.dataset import Dataset
 from hamkeep.trainer.examples import Basis
+from hamkeep.trainer.features import DISGUISE_KEYS
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find
 from hamkeep.trainer.kinds import Kind, kinds_of
 from hamkeep.trainer.weighting import GROUPS, TEXT, Evidence, group_factors, groups_of
@@ -29,8 +30,8 @@ _KIND_SCALES = np.array([{Kind.PAIR: 0.7, Kind.STYLE: 2.0}.get(kind, 1.0) for ki
 _INNOCENT_TEXT_SCALE = 0.7
 _SMOOTHING = 3
 _ROWS_AT_ONCE = 256
-# The solver copies what it is given, at about 15 kB a message.
-_MAX_ROWS_SOLVED = 10_000
+# The solver copies what it is given, at about 20 kB a message.
+_MAX_ROWS_SOLVED = 7_000
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def fit(dataset: Dataset, kind: ModelKind = "svm", regularisation: float = 1.0) 
 
     def solve(part: Dataset, importance: Floats) -> Fit:
         problem = weigh(part, scales), part.is_spam, importance
-        return Fit(dataset.keys, scales, _SOLVERS[kind](*problem, regularisation))
+        weights = _SOLVERS[kind](*problem, regularisation)
+        # Technical mail is full of words like p2p, but a disguise must never pay.
+        weights[np.isin(dataset.keys, DISGUISE_KEYS) & (weights < 0)] = 0
+        return Fit(dataset.keys, scales, weights)
 
     if len(dataset) <= _MAX_ROWS_SOLVED:
         return solve(dataset, importance)
@@ -93,7 +97,7 @@ def _sample(is_sure: Flags, is_spam: Flags) -> tuple[Flags, Floats]:
 
 def learn_scales(dataset: Dataset) -> Floats:
     """How telling each feature is by itself, times its rarity; zero if seen less than twice."""
-    in_ham, in_spam = (dataset.feature_counts(dataset.is_spam == label) for label in (False, True))
+    in_ham, in_spam = dataset.feature_counts()
     seen, spam_share = in_ham + in_spam, dataset.is_spam.mean()
     log_ratio = np.log(
         (in_spam / spam_share + _SMOOTHING) / (in_ham / (1 - spam_share) + _SMOOTHING)
@@ -101,13 +105,14 @@ def learn_scales(dataset: Dataset) -> Floats:
     rarity = np.log1p(len(dataset) / np.maximum(seen, 1))
     scales = np.abs(log_ratio) ** 0.75 * rarity * _KIND_SCALES.take(kinds_of(dataset.keys))
     scales[(log_ratio < 0) & (groups_of(dataset.keys) == TEXT)] *= _INNOCENT_TEXT_SCALE
+    scales[(log_ratio < 0) & np.isin(dataset.keys, DISGUISE_KEYS)] = 0
     return np.where(seen > 1, scales, 0.0)
 
 
 def weigh(dataset: Dataset, scales: Floats) -> sparse.csr_array:
     """The matrix that an estimator sees: whole texts, each group at its set length."""
     matrix = dataset.matrix
-    values = scales.take(matrix.indices)
+    values = scales[matrix.indices]
     sizes = _group_sizes(dataset)
     squares = np.zeros(len(sizes))
     squares[sizes > 0] = np.add.reduceat(values * values, (sizes.cumsum() - sizes)[sizes > 0])
@@ -119,7 +124,7 @@ def _group_sizes(dataset: Dataset) -> Indexes:
     """How many entries each group of each row has. They are stored in that order."""
     cells = np.arange(len(dataset) * len(GROUPS) + 1, dtype=np.int32)
     cell_of = cells[: -1 : len(GROUPS)].repeat(np.diff(dataset.matrix.indptr))
-    cell_of += groups_of(dataset.keys).astype(np.uint8).take(dataset.matrix.indices)
+    cell_of += groups_of(dataset.keys).astype(np.uint8)[dataset.matrix.indices]
     return np.diff(cell_of.searchsorted(cells))
 
 

@@ -13,10 +13,8 @@ _MIN_LETTERS = 4
 _UNKNOWN_SHARES = (0.02, 0.05, 0.1, 0.2, 0.4)
 _DISGUISE_COUNTS = (1, 2, 4, 8)
 
-MEASURES = (
-    *(f"unknown words: over {share:.0%}" for share in _UNKNOWN_SHARES),
-    *(f"disguised words: {count} or more" for count in _DISGUISE_COUNTS),
-)
+DISGUISE_MEASURES = tuple(f"disguised words: {count} or more" for count in _DISGUISE_COUNTS)
+MEASURES = (*(f"unknown words: over {share:.0%}" for share in _UNKNOWN_SHARES), *DISGUISE_MEASURES)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ _WAY_PER_TENFOLD = 0.13
 _LEAST_LOSS = 0.00001
 # A small mailbox has yet to see most kinds of good mail. A new kind scores around zero, whatever
 # the medians are.
-_SMALL_MAILBOX, _SMALL_MAILBOX_FLOOR = 200, 0.55
+_SMALL_MAILBOX, _SMALL_MAILBOX_WAY, _SMALL_MAILBOX_FLOOR = 200, 0.07, 0.55
 _LEAST_THRESHOLD = 0.05
 # Where spam is rarer than this, precision is pursued no further: it would stop all filtering.
 _LEAST_SPAM_SHARE = 0.02
@@ -47,8 +47,9 @@ def choose_threshold(
     """Only a sender's worst score counts in the tail: after one rescue, the sender is known."""
     typical_ham = float(np.median(ham))
     gap = max(typical_spam - typical_ham, 0)
-    floor = _SMALL_MAILBOX_FLOOR * math.sqrt(min(_SMALL_MAILBOX / len(ham), 1))
-    usual = max(typical_ham + _USUAL_WAY * gap, floor)
+    smallness = min(_SMALL_MAILBOX / len(ham), 1)
+    way = _USUAL_WAY + _SMALL_MAILBOX_WAY * smallness
+    usual = max(typical_ham + way * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
     for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
     beyond_chance = np.sort(worst_of_each_sender)[::-1][
         _losses_by_chance(len(ham), targets.allowed_loss) :

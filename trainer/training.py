@@ -21,6 +21,8 @@ from hamkeep.trainer.model import Model, Summary
 from hamkeep.trainer.threshold import Targets, choose_threshold
 
 _CLEANING_ROUNDS = 2
+# With plenty of mail, two thirds of it teach nearly as much as four fifths, in half the time.
+_PLENTY, _FOLDS_WITH_PLENTY = 4000, 3
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def train_on(
     threshold = _threshold(dataset, scores, believed, targets)
     is_moved = scores > threshold
     is_lost = is_moved & believed & ~doubts.stray_spam(dataset, scores)
-    final = fit(dataset.rows(believed), settings.kind)
+    final = fit(dataset if believed.all() else dataset.rows(believed), settings.kind)
     model = Model(
         dataset.keys,
         final.scales.astype(np.float32),
@@ -91,7 +93,7 @@ def train_on(
 
 def _cross_validate(dataset: Dataset, kind: ModelKind) -> tuple[Floats, Flags]:
     """Held-out scores, and which examples to learn from."""
-    fold_of = grouped_folds(dataset)
+    fold_of = grouped_folds(dataset, FOLDS if len(dataset) < _PLENTY else _FOLDS_WITH_PLENTY)
 
     def scores_from(believed: Flags, regularisation: float = 1) -> Floats:
         return held_out_scores(

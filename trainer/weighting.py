@@ -11,7 +11,7 @@ from hamkeep.trainer.kinds import Kind, kinds_of
 # Each group of a message's features is brought to a set length, so that a long text cannot
 # drown the header. Keys in order fall into groups in order.
 TEXT, HEADER, ROUTE, SHAPE = GROUPS = range(4)
-_GROUP_LENGTHS = np.array([1.1, 0.6, 0.9, 0.45])
+_GROUP_LENGTHS = np.array([1.2, 0.55, 0.8, 0.4])
 _GROUP_OF = {Kind.HEADER: HEADER, Kind.ROUTE: ROUTE, Kind.SHAPE: SHAPE, Kind.SPELLING: SHAPE}
 _GROUPS = np.array([_GROUP_OF.get(kind, TEXT) for kind in Kind])
 

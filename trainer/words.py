@@ -57,7 +57,7 @@ def read_words(texts: Sequence[str]) -> Words:
     return Words(
         counts=_count_by_text(texts, start, skipped),
         hash=scramble(_undated(_hash_spans(reading, start, end), is_number, length)),
-        style=_styles(entries, start, end),
+        style=_styles(entries, start, end, altered),
         length=length,
         spelled=(first_kind >= letters.LETTER) & ~is_number,
         altered=altered,
@@ -117,11 +117,14 @@ def _undated(hashes: Keys, is_number: Flags, length: Indexes) -> Keys:
     return hashes
 
 
-def _styles(entries: letters.Entries, start: Indexes, end: Indexes) -> Keys:
-    styles = np.zeros(len(start), np.uint32)
-    for places in (start - 1, start, end - 1, end):
-        styles = styles << np.uint32(8) | letters.forms(entries.take(places))
-    return styles
+def _styles(entries: letters.Entries, start: Indexes, end: Indexes, altered: Flags) -> Keys:
+    before, first, last, after = (
+        letters.forms(entries.take(places)) for places in (start - 1, start, end - 1, end)
+    )
+    # In a disguised word, a digit or sign counts as a letter. Both lie below A.
+    last[altered & (last < ord("A"))] = ord("a")
+    first[altered & (first < ord("A"))] = ord("a")
+    return np.asarray(before << 24 | first << 16 | last << 8 | after)
 
 
 def _count_by_text(texts: Sequence[str], start: Indexes, skipped: Indexes) -> Indexes:
