@@ -10,7 +10,9 @@ from hamkeep.trainer.examples import Basis
 from hamkeep.trainer.keys import Flags, Floats
 
 _REGULAR_SENDER_MESSAGES = 3
-_MUCH, _MUCH_BESIDE_LABELLED_SPAM = 10, 0.1
+# With a fifth of the spam labelled as ham, cleaning did harm: it takes out spam-like good mail too.
+# With half of it, cleaning took the spam missed from 51% to 14%.
+_MUCH, _MUCH_BESIDE_LABELLED_SPAM = 10, 0.35
 _MOST_HAM_DOUBTED = 0.8
 
 

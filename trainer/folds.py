@@ -1,14 +1,15 @@
-"""Scoring each example with a model that has not seen it, or others from its sender."""
+"""Splitting a dataset so that a model is tried on senders that it has not learned."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from hamkeep.trainer.dataset import Dataset
-from hamkeep.trainer.keys import Flags, Floats, Indexes
+from hamkeep.trainer.keys import Floats, Indexes
 
 FOLDS = 5
 
+# Takes the part to learn from, and returns what scores the rest.
 Learner = Callable[[Dataset], Callable[[Dataset], Floats]]
 
 
@@ -26,14 +27,3 @@ def grouped_folds(dataset: Dataset, folds: int = FOLDS) -> Indexes:
         members = members[np.argsort(shuffled[members], kind="stable")]
         fold_of[members] = np.arange(len(members)) * folds // len(members)
     return fold_of
-
-
-def held_out_scores(
-    dataset: Dataset, learn: Learner, fold_of: Indexes, learnable: Flags | bool = True
-) -> Floats:
-    """`learn` takes the training part and returns what scores the rest."""
-    scores = np.zeros(len(dataset))
-    for fold in np.unique(fold_of):
-        is_held = fold_of == fold
-        scores[is_held] = learn(dataset.rows(~is_held & learnable))(dataset.rows(is_held))
-    return scores

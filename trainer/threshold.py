@@ -42,7 +42,7 @@ class Targets:
 
 
 def choose_threshold(
-    ham: Floats, worst_of_each_sender: Floats, typical_spam: float, targets: Targets
+    ham: Floats, worst_of_each_sender: list[float], typical_spam: float, targets: Targets
 ) -> float:
     """Only a sender's worst score counts in the tail: after one rescue, the sender is known."""
     typical_ham = float(np.median(ham))
@@ -51,9 +51,8 @@ def choose_threshold(
     way = _USUAL_WAY + _SMALL_MAILBOX_WAY * smallness
     usual = max(typical_ham + way * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
     for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
-    beyond_chance = np.sort(worst_of_each_sender)[::-1][
-        _losses_by_chance(len(ham), targets.allowed_loss) :
-    ]
+    by_chance = _losses_by_chance(len(ham), targets.allowed_loss)
+    beyond_chance = sorted(worst_of_each_sender, reverse=True)[by_chance:]
     return float(max(for_targets, _LEAST_THRESHOLD, *beyond_chance[:1]))
 
 

@@ -1,11 +1,10 @@
 """From examples to a model with its threshold."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hamkeep.config.errors import UsageError
 from hamkeep.config.schema import ModelSettings
@@ -13,16 +12,13 @@ from hamkeep.trainer import doubts
 from hamkeep.trainer.comparison import why_worse
 from hamkeep.trainer.dataset import Dataset, build_dataset
 from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM, Basis, Example, NotEnoughMail
-from hamkeep.trainer.fitting import ModelKind, fit
-from hamkeep.trainer.folds import FOLDS, grouped_folds, held_out_scores
-from hamkeep.trainer.keys import Flags, Floats, Indexes
+from hamkeep.trainer.keys import Flags, Floats
 from hamkeep.trainer.kinds import FAMILIES
 from hamkeep.trainer.model import Model, Summary
 from hamkeep.trainer.threshold import Targets, choose_threshold
+from hamkeep.trainer.validation import Recipe, validate
 
-_CLEANING_ROUNDS = 2
-# With plenty of mail, two thirds of it teach nearly as much as four fifths, in half the time.
-_PLENTY, _FOLDS_WITH_PLENTY = 4000, 3
+_CAUTION_AFTER_CLEANING = 5
 
 
 @dataclass(frozen=True)
@@ -32,8 +28,7 @@ class Training:
     """Each example's score from a model that had not seen it."""
     doubted: list[int]
     """The presumed labels that the model doubts, by index."""
-    retry: Callable[[Indexes], Floats]
-    """Scores these examples anew, with models that know all other mail from their senders."""
+    recipe: Recipe
 
 
 def train(
@@ -66,73 +61,41 @@ def train_on(
         raise NotEnoughMail(int(ham.sum()), int(spam.sum()))
     if set(settings.without_families) >= set(FAMILIES):
         raise UsageError("model.without_families leaves no features. Take a family off the list.")
-    dataset = dataset.select(settings.without_families)
-    scores, believed = _cross_validate(dataset, settings.kind)
     if inbox_spam_share is None:
         inbox_spam_share = float(spam.sum() / dataset.is_judge.sum())
     targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
 
-    threshold = _threshold(dataset, scores, believed, targets)
+    recipe, scores = validate(dataset.select(settings.without_families), settings.kind)
+    threshold = _threshold(recipe, scores, targets)
     is_moved = scores > threshold
-    is_lost = is_moved & believed & ~doubts.stray_spam(dataset, scores)
-    final = fit(dataset if believed.all() else dataset.rows(believed), settings.kind)
-    model = Model(
-        dataset.keys,
-        final.scales.astype(np.float32),
-        final.weights.astype(np.float32),
-        dataset.lexicon,
-        threshold,
-        _summary(is_lost[ham], is_moved[spam], targets),
-    )
+    is_stray = ~recipe.believed | doubts.stray_spam(dataset, scores)
+    summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets)
+    final = recipe.fit()
+    scales, weights = final.scales.astype(np.float32), final.weights.astype(np.float32)
+    model = Model(final.keys, scales, weights, dataset.lexicon, threshold, summary)
     is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
     doubted = np.flatnonzero(is_disputed & (dataset.basis == Basis.PRESUMED))
-    return Training(
-        model, scores.tolist(), doubted.tolist(), partial(_retry, dataset, believed, settings.kind)
-    )
+    return Training(model, scores.tolist(), doubted.tolist(), recipe)
 
 
-def _cross_validate(dataset: Dataset, kind: ModelKind) -> tuple[Floats, Flags]:
-    """Held-out scores, and which examples to learn from."""
-    fold_of = grouped_folds(dataset, FOLDS if len(dataset) < _PLENTY else _FOLDS_WITH_PLENTY)
-
-    def scores_from(believed: Flags, regularisation: float = 1) -> Floats:
-        return held_out_scores(
-            dataset, lambda part: fit(part, kind, regularisation).score, fold_of, believed
-        )
-
-    believed = np.ones(len(dataset), bool)
-    scores = scores_from(believed)
-    if not doubts.has_much_stray_spam(dataset, scores):
-        return scores, believed
-    # A simpler model cannot learn the wrong labels by heart, so it finds far more of them.
-    scores = scores_from(believed, regularisation=10)
-    for _ in range(_CLEANING_ROUNDS):
-        believed = ~doubts.leaning_to_spam(dataset, scores)
-        scores = scores_from(believed)
-    return scores, believed
-
-
-def _threshold(dataset: Dataset, scores: Floats, believed: Flags, targets: Targets) -> float:
-    ham = dataset.is_judge & ~dataset.is_spam & believed
+def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
+    dataset = recipe.dataset
+    ham = dataset.is_judge & ~dataset.is_spam
     ham &= ~doubts.stray_spam(dataset, scores, deviations=2)
-    # Where much of the presumed ham was spam, what is left of its tail still is.
-    tail = ham if believed.all() else ham & (dataset.basis == Basis.CONFIRMED)
-    worst = _worst_of_each_sender(dataset.sender[tail], scores[tail])
-    return choose_threshold(scores[ham], worst, doubts.typical_spam_score(dataset, scores), targets)
-
-
-def _retry(dataset: Dataset, believed: Flags, kind: ModelKind, chosen: Indexes) -> Floats:
-    scores = np.zeros(len(chosen))
-    for part in np.array_split(np.random.default_rng(0).permutation(len(chosen)), FOLDS):
-        learned = believed.copy()
-        learned[chosen[part]] = False
-        scores[part] = fit(dataset.rows(learned), kind).score(dataset.rows(chosen[part]))
-    return scores
-
-
-def _worst_of_each_sender(senders: NDArray[np.object_], scores: Floats) -> Floats:
-    order = scores.argsort()
-    return np.array(list(dict(zip(senders[order], scores[order], strict=True)).values()))
+    tail = ham
+    if not recipe.believed.all():
+        # Much of the presumed ham was spam. Its tail says nothing, and the spam-like good mail in
+        # it went unlearned, so aim lower.
+        tail = ham & (dataset.basis == Basis.CONFIRMED)
+        targets = replace(targets, ham_loss=targets.allowed_loss / _CAUTION_AFTER_CLEANING)
+    rising = np.flatnonzero(tail)[scores[tail].argsort()]
+    worst_by_sender = dict(zip(dataset.sender[rising], scores[rising], strict=True))
+    return choose_threshold(
+        scores[ham],
+        list(worst_by_sender.values()),
+        doubts.typical_spam_score(dataset, scores),
+        targets,
+    )
 
 
 def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:
@@ -161,7 +124,7 @@ def clearly_worse(training: Training, current: Model, unseen: Mapping[int, Examp
     old_scores = np.array(current.score_all(example.message for example in unseen.values()))
     worse = partial(why_worse, is_spam, old_scores > current.threshold)
     threshold = training.model.threshold
-    # Held-out scores treat every sender as new, which `current` need not. They can only acquit.
-    return worse(np.take(training.held_out, indexes) > threshold) and worse(
-        training.retry(indexes) > threshold
-    )
+    # Held-out scores treat every sender as new, as `current` need not. So they can only acquit.
+    if not worse(np.take(training.held_out, indexes) > threshold):
+        return None
+    return worse(training.recipe.score_new_messages(indexes) > threshold)
