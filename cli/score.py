@@ -72,16 +72,15 @@ def _by_model(files: list[str], model_file: Path) -> "Results":
 
 
 def _by_account(files: list[str], config: Path | None, account: str | None) -> "Results":
-    from hamkeep.trainer.sources import UnreadableFile, read_file
+    from hamkeep.trainer.files import read_files
     from hamkeep.trainer.verdict import decide
 
     with filtered_accounts(config, account) as states:
         known = AccountKnowledge(states)
-        for file in files:
-            try:
-                for name, raw in read_file(file):
-                    message, standing = known.read(raw)
-                    points = known.model.score(message)
-                    yield name, points, decide(points, known.model, standing).verdict
-            except UnreadableFile as error:
-                yield error
+        for entry in read_files(files):
+            if isinstance(entry, tuple):
+                message, standing = known.read(entry[1])
+                points = known.model.score(message)
+                yield entry[0], points, decide(points, known.model, standing).verdict
+            else:
+                yield entry

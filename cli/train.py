@@ -89,8 +89,7 @@ def _train_from_files(
 ) -> None:
     from hamkeep.trainer.files import digesting
 
-    names: list[str] = []
-    with digesting(files, names) as batches:
+    with digesting(files) as wait_for_digest:
         settings = _with_targets(config_or_defaults(config), targets)
         # These take as long to load as thousands of messages take to read.
         from hamkeep.trainer.dataset import join_batches
@@ -98,15 +97,19 @@ def _train_from_files(
         from hamkeep.trainer.training import train_on
 
         dictionary_words()
-        dataset = join_batches(list(batches))
+        digest = wait_for_digest()
+    for error in digest.errors:
+        print(f"hamkeep: {error}", file=sys.stderr)
     training = train_on(
-        dataset,
+        join_batches(digest.batches),
         target_precision=settings.target_precision,
         max_ham_loss=settings.max_ham_loss,
         settings=settings.model,
     )
     training.model.save(model_file)
-    _report(training, names)
+    _report(training, digest.names)
+    if digest.errors:
+        raise typer.Exit(1)
 
 
 def _with_targets(config: "Config", targets: dict[str, float]) -> "Config":

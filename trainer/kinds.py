@@ -5,7 +5,6 @@ from enum import IntEnum
 
 import numpy as np
 
-from hamkeep.config.errors import UsageError
 from hamkeep.trainer.keys import Flags, Keys
 
 _HASH_BITS = 29
@@ -43,8 +42,4 @@ def kinds_of(keys: Keys) -> Keys:
 
 
 def in_families(keys: Keys, families: Collection[str]) -> Flags:
-    if unknown := sorted(set(families) - set(FAMILIES)):
-        raise UsageError(
-            f"No feature family is called {unknown[0]!r}. Choose from {', '.join(FAMILIES)}."
-        )
     return np.isin(kinds_of(keys), [kind for family in families for kind in FAMILIES[family]])

@@ -46,6 +46,17 @@ def test_training_from_folders_or_an_index_gives_the_same_model(hamkeep):
     assert usual.threshold < strict.threshold
 
 
+def test_a_missing_file_is_reported_and_the_rest_is_learned(hamkeep):
+    ham, spam = (
+        write(hamkeep.home / "ham", raws("ham", 50)),
+        write(hamkeep.home / "spam", raws("spam", 30)),
+    )
+    index = ["spam gone.eml", *(f"ham {path}" for path in ham), *(f"spam {path}" for path in spam)]
+    (hamkeep.home / "index").write_text("\n".join(index))
+    assert "gone.eml" in hamkeep.run("train", "--model", "m", "--index", "index", status=1).stderr
+    assert Model.load(hamkeep.home / "m").summary.spam == 30
+
+
 def test_too_little_mail_leaves_the_old_model(hamkeep, model):
     write(hamkeep.home / "few", [HAM])
     before = (hamkeep.home / "model").read_bytes()
@@ -100,7 +111,7 @@ def test_scoring_loads_nothing_heavy(hamkeep, model):
     result = subprocess.run(command, cwd=hamkeep.home, input=SPAM, capture_output=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"pydantic", "rich", "scipy", "sklearn", "spellchecker"}
+    assert not loaded & {"hamkeep.config.schema", "rich", "scipy", "sklearn", "spellchecker"}
 
 
 def test_explain_shows_both_sides_and_no_control_characters(hamkeep, model):

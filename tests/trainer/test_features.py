@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hamkeep.trainer.dataset import build_dataset
-from hamkeep.trainer.features import extract, feature_names
-from hamkeep.trainer.message import Message, parse
+from hamkeep.trainer.features import FEATURE_VERSION, extract, feature_names
+from hamkeep.trainer.message import Link, Message, parse
 from hamkeep.trainer.spelling import MEASURES, dictionary_words
 from hamkeep.trainer.words import read_words
 from tests.trainer import tricks
@@ -115,3 +115,17 @@ def test_features_do_not_depend_on_the_batch_and_all_have_names(texts):
 def test_names_quote_the_words_as_written():
     names = feature_names(Message(text="\u200bget f.r.e.e V1AGRA")).values()
     assert {"word: f.r.e.e", "word: V1AGRA", "words: get f.r.e.e"} <= set(names)
+
+
+def test_keys_change_only_with_the_feature_version():
+    """Stored models hold keys. If this fails, raise FEATURE_VERSION and note the new sum."""
+    message = Message(
+        sender="jo42@mail.shop.example",
+        recipients=("me@example.org",),
+        subject="Your 0rder, 3 March",
+        message_id="<a1.B2@shop.example>",
+        headers={"received": ("from a.example by b.example",), "date": ("3 Mar 2025 10:00 +0100",)},
+        text="Get f.r.e.e ca$h now! 免费 12345",
+        links=(Link("https://www.shop.example/x"),),
+    )
+    assert (FEATURE_VERSION, sum(keys(message))) == (1, 159_011_818_462)

@@ -128,10 +128,9 @@ def test_a_family_can_be_switched_off():
     assert not in_families(model.keys, ["header"]).any()
 
 
-@pytest.mark.parametrize("families", [("wrods",), tuple(FAMILIES)])
-def test_a_senseless_choice_of_families_is_refused(families):
-    with pytest.raises(UsageError, match="famil"):
-        trained(mailbox(), settings=ModelSettings(without_families=families))
+def test_switching_off_every_family_is_refused():
+    with pytest.raises(UsageError, match="leaves no features"):
+        trained(mailbox(), settings=ModelSettings(without_families=tuple(FAMILIES)))
 
 
 def test_folds_keep_a_domain_together_and_have_both_classes():
