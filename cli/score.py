@@ -41,20 +41,23 @@ def score(
     Example: hamkeep score --model my.model ~/Maildir
     """
     prepare(model_file, account)
+    from hamkeep.trainer.features import batches
     from hamkeep.trainer.sources import UnreadableFile, list_files
 
     files = [file for source in sources for file in list_files(source)]
     results = _by_model(files, model_file) if model_file else _by_account(files, config, account)
     verdicts, has_failed = set(), False
-    for result in results:
-        if isinstance(result, UnreadableFile):
-            print(f"hamkeep: {result}", file=sys.stderr)
-            has_failed = True
-        else:
-            name, points, verdict = result
-            sys.stdout.write(f"{safe_name(name)}\t{points:.6f}\t{verdict}\n")
-            verdicts.add(verdict)
-    sys.stdout.flush()
+    for batch in batches(results):
+        lines = []
+        for result in batch:
+            if isinstance(result, UnreadableFile):
+                print(f"hamkeep: {result}", file=sys.stderr)
+                has_failed = True
+            else:
+                name, points, verdict = result
+                lines.append(f"{safe_name(name)}\t{points:.6f}\t{verdict}\n")
+                verdicts.add(verdict)
+        print("".join(lines), end="", flush=True)
     if has_failed:
         raise typer.Exit(_FAILED)
     if exit_status and verdicts != {"spam"}:

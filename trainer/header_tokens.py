@@ -8,7 +8,7 @@ from hamkeep.trainer.headers import addresses_in
 from hamkeep.trainer.message import Message
 
 _RECENT = 256  # Most addresses and forms recur within a message, or in the next few.
-_MAX_RECIPIENTS = 4
+_MAX_RECIPIENTS = _MAX_NAME_WORDS = _MAX_SIGNATURES = 4
 _MAX_VALUE_CHARS = 120
 _PATTERNS = bytes.maketrans(
     b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -16,6 +16,7 @@ _PATTERNS = bytes.maketrans(
 )
 _REPEATS = re.compile(r"(?<=a)a+|(?<=A)A+|(?<=0)0+")
 _ZONE = re.compile(r" (?:[+-]\d{4}|[A-Z]{3}$)")
+_SIGNER = re.compile(r"(?:^|[;\s])d=([\w.-]{1,200})")
 _NUMBER = re.compile(r"\d[\d.]*")
 _TELLING_VALUES = (
     "x-priority",
@@ -80,16 +81,23 @@ def _sender_tokens(message: Message, domain: str) -> list[str]:
         f"form of the sender's address: {_outline(message.sender.partition('@')[0])}",
         f"form of From: {_outline(message.headers.get('from', ('',))[0].partition('@')[0])}",
     ]
+    for word in message.sender_name[:_MAX_VALUE_CHARS].lower().split()[:_MAX_NAME_WORDS]:
+        tokens.append(f"in the sender's name: {word}")
+    for signature in message.headers.get("dkim-signature", ())[:_MAX_SIGNATURES]:
+        if found := _SIGNER.search(signature):
+            signer = domain_of(found[1].lower())
+            tokens += (f"claims a signature by: {signer}", f"signer is: {_whose(signer, domain)}")
     for field in ("return-path", "reply-to", "sender"):
         if values := message.headers.get(field):
             address = next(iter(addresses_in(values[0][:_MAX_VALUE_CHARS])), "")
             other = domain_of(address)
-            if address == message.sender:
-                relation = "the sender"
-            else:
-                relation = "the sender's domain" if other == domain else "another domain"
+            relation = "the sender" if address == message.sender else _whose(other, domain)
             tokens += (f"{field} domain: {other}", f"{field} points to: {relation}")
     return tokens
+
+
+def _whose(domain: str, sender_domain: str) -> str:
+    return "the sender's domain" if domain == sender_domain else "another domain"
 
 
 def _recipient_tokens(message: Message) -> list[str]:
@@ -108,7 +116,7 @@ def _identifier_tokens(message_id: str, sender_domain: str) -> list[str]:
     domain = domain_of(host.lower())
     return [
         f"message-id domain: {domain}",
-        f"message-id from: {'the sender' if domain == sender_domain else 'another domain'}",
+        f"message-id from: {_whose(domain, sender_domain)}",
         f"form of the message-id: {_outline(local)}",
         f"exact form of the message-id: {_pattern(local)}",
     ]

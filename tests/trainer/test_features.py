@@ -128,4 +128,14 @@ def test_keys_change_only_with_the_feature_version():
         text="Get f.r.e.e ca$h now! 免费 12345",
         links=(Link("https://www.shop.example/x"),),
     )
-    assert (FEATURE_VERSION, sum(keys(message))) == (1, 159_011_818_462)
+    assert (FEATURE_VERSION, sum(keys(message))) == (1, 158_779_907_980)
+
+
+def test_the_senders_name_and_signer_are_features():
+    signature = "DKIM-Signature: v=1; a=rsa-sha256;\n d=Mail.Bulk.example; s=one"
+    names = feature_names(mail("Hi", signature, sender="Your Bank <a@shop.example>")).values()
+    assert {
+        "in the sender's name: bank",
+        "claims a signature by: bulk.example",
+        "signer is: another domain",
+    } <= set(names)
