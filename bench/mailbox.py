@@ -79,7 +79,7 @@ def wait_until_judged(hamkeep, daemon, number):
         f"SELECT (SELECT count(*) FROM messages WHERE judged_at IS NOT NULL) >= {number} "
         "AND NOT EXISTS (SELECT 1 FROM moves WHERE step NOT IN ('done', 'abandoned'))"
     )
-    daemon.wait_until(lambda: ask(hamkeep, query), "the verdicts", timeout=600, interval=0.02)
+    daemon.wait_until(lambda: ask(hamkeep, query), "the verdicts", timeout=60, interval=0.02)
 
 
 def timed(action):

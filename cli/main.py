@@ -74,6 +74,8 @@ app.command()(evaluate.evaluate)
 
 def main() -> None:
     os.umask(0o077)
+    # Nothing here multiplies large dense matrices, and threads for that cost time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except HamkeepError as error:

@@ -4,10 +4,12 @@ Fingerprints are stored, so they rest on the raw bytes alone and must never chan
 """
 
 import re
+import zlib
 from hashlib import blake2b
 
 _DIGEST_BYTES = 16
 _BODY_BYTES = 48 * 1024
+_MOST_POSTMARKS = 50
 _WHITESPACE = b" \t\r\n"
 _END_OF_HEADER = re.compile(rb"\n\r?\n")
 # Clients add and rewrite other fields when they move mail. Received and Delivered-To tell a second
@@ -25,11 +27,20 @@ def fingerprint(raw: bytes) -> bytes:
 
 
 def header_digest(raw: bytes) -> bytes:
-    fields = (
+    return _digest(b"\n".join(_fields(raw)))
+
+
+def postmarks(raw: bytes) -> str:
+    """A short word for each line that a server added on delivery."""
+    added = [field for field in _fields(raw) if field.startswith((b"received", b"delivered-to"))]
+    return " ".join(f"{zlib.crc32(field):x}" for field in added[:_MOST_POSTMARKS])
+
+
+def _fields(raw: bytes) -> list[bytes]:
+    return sorted(
         name.lower() + b":" + value.translate(None, _WHITESPACE)
         for name, value in _FIELDS.findall(_split(raw)[0])
     )
-    return _digest(b"\n".join(sorted(fields)))
 
 
 def _split(raw: bytes) -> tuple[bytes, bytes]:

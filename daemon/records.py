@@ -108,6 +108,7 @@ class Record:
     sender: str = ""
     subject: str = ""
     message_id: str = ""
+    postmarks: str = ""
     origin: Origin = "history"
     place: Place | None = None
     read: bool = False

@@ -4,7 +4,7 @@ from hashlib import blake2b
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.fingerprint import fingerprint
+from hamkeep.daemon.fingerprint import fingerprint, postmarks
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.wording import describe
@@ -19,8 +19,9 @@ def register(state: AccountState, copy: Copy, raw: bytes) -> Record:
     record = store.messages.with_fingerprint(identity)
     if record is not None and store.extracts.has(record.id):
         return record
-    message = parse(raw)
-    record = record or _rewritten(state, copy, message) or _add(state, copy, identity, message)
+    message, marks = parse(raw), postmarks(raw)
+    record = record or _rewritten(state, copy, marks, message)
+    record = record or _add(state, copy, identity, marks, message)
     if record.origin != "own":
         store.extracts.put(record.id, pack(message))
     return record
@@ -31,7 +32,7 @@ def remember_own_mail(store: Store, raw: bytes) -> None:
     store.contacts.add_own_mail(_own_digest(parse(raw)))
 
 
-def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> Record:
+def _add(state: AccountState, copy: Copy, identity: bytes, marks: str, message: Message) -> Record:
     # What the user sent is in All Mail too, and some clients file a reply beside the question.
     never_delivered = copy.seen and not message.header("received")
     sent = message.sender in state.account.own_addresses and (copy.role == "all" or never_delivered)
@@ -45,6 +46,7 @@ def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> 
         sender=message.sender[:_LONGEST_FIELD],
         subject=printable(message.subject),
         message_id=message.message_id[:_LONGEST_FIELD],
+        postmarks=marks,
         origin="own" if own else "history",
     )
     record = state.store.messages.add(record)
@@ -56,27 +58,21 @@ def _add(state: AccountState, copy: Copy, identity: bytes, message: Message) -> 
     return record
 
 
-def _rewritten(state: AccountState, copy: Copy, message: Message) -> Record | None:
+def _rewritten(state: AccountState, copy: Copy, marks: str, message: Message) -> Record | None:
     """The message that this one was before a client re-encoded it while moving it."""
     if not message.message_id or not copy.arrived:
         return None
     for record in state.store.messages.with_message_id(message.message_id):
-        stored = state.stored_message(record.id)
-        if stored and _is_same_delivery(stored, message):
-            return record
+        # A client may drop postmarks, but only another delivery adds one.
+        if set(marks.split()) <= set(record.postmarks.split()):
+            old = state.stored_message(record.id)
+            if old and _essence(old) == _essence(message):
+                return record
     return None
 
 
-def _is_same_delivery(old: Message, new: Message) -> bool:
-    """A client may drop Received lines, but only another delivery adds one."""
-
-    def hops(message: Message) -> set[str]:
-        return {"".join(line.split()) for line in message.headers.get("received", ())}
-
-    def content(message: Message) -> tuple[object, ...]:
-        return message.sender, message.recipients, _visible_content(message)
-
-    return hops(new) <= hops(old) and content(new) == content(old)
+def _essence(message: Message) -> tuple[object, ...]:
+    return message.sender, message.recipients, _visible_content(message)
 
 
 def _own_digest(message: Message) -> bytes:

@@ -11,6 +11,7 @@ from hamkeep.daemon.account import AccountState, Clock, account_log, open_accoun
 from hamkeep.daemon.connection import LoginRejected
 from hamkeep.daemon.doorbell import Doorbell
 from hamkeep.daemon.lookout import Depth
+from hamkeep.daemon.memory import release_memory
 from hamkeep.daemon.once import Progress
 from hamkeep.daemon.records import HOUR, MINUTE
 from hamkeep.daemon.session import Session, open_session
@@ -113,6 +114,7 @@ class Worker(threading.Thread):
                 # A server that always has something to say must not make this loop spin.
                 if false_alarms > _MOST_FALSE_ALARMS:
                     self._doorbell.wait(1)
+                release_memory()
                 self._wait(session)
             self._failures = 0
             depth = self._take_requests()

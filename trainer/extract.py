@@ -17,7 +17,7 @@ def pack(message: Message) -> bytes:
     """A version byte, then compressed JSON. The limits on reading bound its size."""
     values = {field.name: getattr(message, field.name) for field in fields(message)}
     text = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
-    return _VERSION + zlib.compress(text.encode())
+    return _VERSION + zlib.compress(text.encode(), level=1)
 
 
 def unpack(extract: bytes) -> Message:

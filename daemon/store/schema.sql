@@ -21,6 +21,7 @@ CREATE TABLE messages (
     sender TEXT NOT NULL,
     subject TEXT NOT NULL,
     message_id TEXT NOT NULL,
+    postmarks TEXT NOT NULL,
     origin TEXT NOT NULL,
     place TEXT,
     read INTEGER NOT NULL,

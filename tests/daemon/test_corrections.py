@@ -262,8 +262,9 @@ def test_a_rewritten_rescue_holds_though_the_original_goes_later(trained):
     assert trained.corrections() == ["rescued"]
 
 
-def test_the_same_message_delivered_again_is_new_mail(trained):
-    again = trained.deliver(b"Received: by imap.example.org; later\r\n" + trained.moved_spam())
+@pytest.mark.parametrize("line", [b"Received: by imap.example.org", b"Delivered-To: b@example.org"])
+def test_the_same_message_delivered_again_is_new_mail(trained, line):
+    again = trained.deliver(line + b"\r\n" + trained.moved_spam())
     assert trained.run().user.where(again) == ["Junk"]
     assert trained.corrections() == []
 
