@@ -83,6 +83,7 @@ def main():
             user = fill(server, size)
             hamkeep.configure(user)
             first_start(hamkeep, user)
+            hamkeep.run("run", "--once")
             hamkeep.configure(user.account(port=proxy.port), poll_seconds=POLL_SECONDS)
             print("  a poll with CONDSTORE")
             polls(hamkeep, user, proxy)

@@ -8,8 +8,9 @@ from itertools import accumulate, takewhile
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.fingerprint import header_digest
+from hamkeep.daemon.imap_errors import ConnectionLost
 from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.mailbox import ConnectionLost, Mailbox
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.records import DAY, MINUTE, Copy
 from hamkeep.daemon.registry import register
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES, parse

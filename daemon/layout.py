@@ -2,7 +2,8 @@
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
-from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.imap_errors import Refused
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.records import INBOX
 
 

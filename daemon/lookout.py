@@ -6,9 +6,10 @@ from enum import IntEnum
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.folders import Layout
+from hamkeep.daemon.imap_errors import Refused
 from hamkeep.daemon.layout import read_layout
 from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.records import INBOX, Folder, Mark, Role
 from hamkeep.daemon.survey import Change, Survey
 
@@ -71,7 +72,8 @@ class Lookout:
         inbox = self._state.store.folders.all().get(INBOX)
         if inbox is None:
             return False
-        mark = self._mailbox.open(INBOX)
+        is_open = self._mailbox.selected == INBOX
+        mark = self._mailbox.mark(INBOX) if is_open else self._mailbox.open(INBOX)
         return mark.following(inbox.mark) == inbox.mark
 
     def _glanced(self) -> list[str]:

@@ -3,59 +3,37 @@
 Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 """
 
-import select
-import ssl
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from imapclient import IMAPClient, exceptions, imap_utf7
 from imapclient.datetime_util import parse_to_datetime
 
-from hamkeep.config.errors import HamkeepError
 from hamkeep.config.text import printable
 from hamkeep.daemon.folders import Listed
+from hamkeep.daemon.idle import wait_for_news
+from hamkeep.daemon.imap_errors import Refused, talking
 from hamkeep.daemon.records import Flags, Mark, Stamp
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500
 # Keeps a SEARCH reply under the longest line that imaplib accepts.
 _UIDS_PER_SEARCH = 50_000
-
-
-class ConnectionLost(HamkeepError):
-    """The connection is of no further use."""
-
-
-class Refused(HamkeepError):
-    """The server said no to one command."""
-
-
-@contextmanager
-def _talking(action: str) -> Iterator[None]:
-    try:
-        yield
-    except exceptions.IMAPClientReadOnlyError:
-        raise Refused(f"the server refused to {action}: the folder is read-only") from None
-    except (
-        exceptions.IMAPClientAbortError,
-        exceptions.ProtocolError,
-        OSError,
-        ValueError,
-    ) as error:
-        cause = printable(str(error))
-        raise ConnectionLost(f"lost the connection while trying to {action}: {cause}") from None
-    except exceptions.IMAPClientError as error:
-        raise Refused(f"the server refused to {action}: {printable(str(error))}") from None
+_NEWS = {"EXISTS", "EXPUNGE", "FETCH"}
+# Not every server tells of every change.
+_TRUST_SILENCE_SECONDS = 300
 
 
 class Mailbox:
     def __init__(self, client: IMAPClient) -> None:
         self._client = client
         self.selected: str | None = None
+        self._opened: tuple[Mark, float] | None = None
         self.omits_uidnext = False
-        with _talking("read the server's capabilities"):
+        with talking("read the server's capabilities"):
             self.can_idle: bool = client.has_capability("IDLE")
             self.can_move: bool = client.has_capability("MOVE")
             self.can_expunge_one: bool = client.has_capability("UIDPLUS")
@@ -82,7 +60,7 @@ class Mailbox:
         """Less any whose name is not valid, which would make imapclient fail the whole list."""
         self._client.folder_encode = False
         try:
-            with _talking("list the folders"):
+            with talking("list the folders"):
                 listing = self._client.list_folders()
         finally:
             self._client.folder_encode = True
@@ -98,22 +76,34 @@ class Mailbox:
         ]
 
     def create(self, folder: str) -> None:
-        with _talking(f"create {printable(folder)}"):
+        with talking(f"create {printable(folder)}"):
             self._client.create_folder(folder)
             self._client.subscribe_folder(folder)
 
     def mark(self, folder: str) -> Mark:
         """The folder's counters, by the cheapest sound means: STATUS may lag if it is selected."""
         if folder == self.selected:
-            return self.open(folder)
+            return self._unchanged_mark() or self.open(folder)
         items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
-        with _talking(f"check {printable(folder)}"):
+        with talking(f"check {printable(folder)}"):
             status = self._client.folder_status(folder, items)
         return self._mark(status, status.get(b"MESSAGES", 0))
 
+    def _unchanged_mark(self) -> Mark | None:
+        """The counters at opening, if the server has told of no change since.
+
+        Opening again costs a server time in proportion to the folder: 100 ms for a Maildir of
+        200,000 messages.
+        """
+        if self._opened is None or time.monotonic() - self._opened[1] > _TRUST_SILENCE_SECONDS:
+            return None
+        with talking("check for news"):
+            self._client.noop()
+        return None if _NEWS & self._client._imap.untagged_responses.keys() else self._opened[0]
+
     def open(self, folder: str, *, writable: bool = False) -> Mark:
-        self.selected = None
-        with _talking(f"open {printable(folder)}"):
+        self.selected = self._opened = None
+        with talking(f"open {printable(folder)}"):
             try:
                 reply = self._client.select_folder(folder, readonly=not writable)
             except exceptions.IMAPClientReadOnlyError:
@@ -121,11 +111,15 @@ class Mailbox:
                 self._client.select_folder(folder, readonly=True)
                 raise
         self.selected = folder
+        self._client._imap.untagged_responses.clear()
         count = reply.get(b"EXISTS", 0)
         if b"UIDNEXT" not in reply:
             self.omits_uidnext = True
             reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
-        return self._mark(reply, count)
+        mark = self._mark(reply, count)
+        if self.can_idle and not writable:
+            self._opened = mark, time.monotonic()
+        return mark
 
     def _mark(self, reply: dict[bytes, Any], count: int) -> Mark:
         modseq = reply.get(b"HIGHESTMODSEQ") if self._counts_changes else None
@@ -161,7 +155,7 @@ class Mailbox:
         return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
 
     def _search(self, criteria: Sequence[str | int]) -> list[int]:
-        with _talking("search a folder"):
+        with talking("search a folder"):
             return sorted(self._client.search(criteria))
 
     def stamps(
@@ -198,61 +192,37 @@ class Mailbox:
 
     def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
         for start in range(0, len(uids), UIDS_PER_COMMAND):
-            with _talking("read messages"):
+            if self._counts_changes:
+                self._opened = None  # imapclient drops news of other messages' flags.
+            with talking("read messages"):
                 reply = self._client.fetch(list(uids[start : start + UIDS_PER_COMMAND]), items)
             yield from reply.items()
 
     def move_or_copy(self, uids: Sequence[int], target: str) -> None:
-        with _talking(f"move mail to {printable(target)}"):
+        with talking(f"move mail to {printable(target)}"):
             (self._client.move if self.can_move else self._client.copy)(uids, target)
 
     def remove(self, uids: Sequence[int]) -> None:
         """Flag \\Deleted, and expunge where the server can do so to these messages alone."""
-        with _talking("remove the original of a moved message"):
+        with talking("remove the original of a moved message"):
             self._client.add_flags(uids, [b"\\Deleted"], silent=True)
             if self.can_expunge_one:
                 self._client.uid_expunge(uids)
 
     def set_read(self, uids: Sequence[int], read: bool) -> None:
         change = self._client.add_flags if read else self._client.remove_flags
-        with _talking("mark a moved message"):
+        with talking("mark a moved message"):
             change(uids, [b"\\Seen"], silent=True)
 
     def append(self, folder: str, raw: bytes) -> None:
-        with _talking(f"put a message into {printable(folder)}"):
+        with talking(f"put a message into {printable(folder)}"):
             self._client.append(folder, raw)
 
     def idle(self, seconds: float, interrupt: int) -> None:
-        """Wait for the server to speak or `interrupt` to be readable.
-
-        What it says is not read: the next look finds out. That avoids `idle_check`, which misses
-        buffered lines and returns at once, for ever, after a hang-up.
-        """
         try:
-            with _talking("wait for new mail"):
-                self._client.idle()
-        except Refused as error:
-            if "b'* " in str(error):
-                # News that comes before the "+" leaves imapclient out of step with the server.
-                raise ConnectionLost(str(error)) from None
+            wait_for_news(self._client, seconds, interrupt)
+        except Refused:
             self.can_idle = False
-            return
-        with _talking("wait for new mail"):
-            socket = self._client.socket()
-            if not self._has_buffered_input():
-                select.select([socket, interrupt], [], [], seconds)
-            self._client.idle_done()
-
-    def _has_buffered_input(self) -> bool:
-        socket = self._client.socket()
-        timeout = socket.gettimeout()
-        socket.setblocking(False)
-        try:
-            return bool(self._client._imap.file.peek(1))
-        except (BlockingIOError, ssl.SSLWantReadError):
-            return False
-        finally:
-            socket.settimeout(timeout)
 
 
 def _flags(item: dict[bytes, Any]) -> Flags:

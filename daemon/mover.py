@@ -11,8 +11,9 @@ from itertools import groupby
 from hamkeep.config.text import printable
 from hamkeep.daemon import meaning
 from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.imap_errors import Refused
 from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.mailbox import UIDS_PER_COMMAND, Mailbox, Refused
+from hamkeep.daemon.mailbox import UIDS_PER_COMMAND, Mailbox
 from hamkeep.daemon.read_marks import update_read_marks
 from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
 from hamkeep.daemon.refusals import Refusals

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.imap_errors import Refused
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.records import Move
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.mailbox import Refused
+from hamkeep.daemon.imap_errors import Refused
 from hamkeep.daemon.records import MINUTE, Move
 
 _INCIDENT = "move_refused"

@@ -15,7 +15,8 @@ from hamkeep.config.text import printable
 from hamkeep.daemon import smtp
 from hamkeep.daemon.connection import UntrustedServer, connect, hang_up, open_connection
 from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
-from hamkeep.daemon.mailbox import Mailbox, Refused
+from hamkeep.daemon.imap_errors import Refused
+from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.records import INBOX
 
 # The rights of RFC 4314.
