@@ -59,9 +59,10 @@ def the_one(
             f"found no such message: {query!r}. Give its number from `hamkeep status` or the "
             "report, its Message-ID, or a part of its subject or sender."
         )
+    more = ", of which these are the newest" if len(found) > _MATCHES_SHOWN else ""
     lines = [f"  {state.account.name}: {line(record)}" for state, record in found[:_MATCHES_SHOWN]]
     raise UsageError(
-        f"{query!r} fits several messages. Give the number of one, with --account if need be:\n"
+        f"{query!r} fits several messages{more}. Give a number, and --account if need be:\n"
         + "\n".join(lines)
     )
 

@@ -7,13 +7,17 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
+import typer
+
 
 class _Lines(logging.Formatter):
     """One line a record, led by its account."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
         account = record.name.removeprefix("hamkeep.")
-        return f"{account}: {' '.join(record.message.split())}"
+        # The journal and other collectors add the time themselves.
+        time = f"{self.formatTime(record, '%H:%M:%S')} " if sys.stderr.isatty() else ""
+        return f"{time}{account}: {' '.join(record.message.split())}"
 
 
 class _CurrentStderr(logging.StreamHandler[Any]):
@@ -59,6 +63,11 @@ def learning_progress() -> Iterator[Callable[[str, int], None]]:
     finally:
         if tasks:
             bars.stop()
+
+
+def agreed(question: str, *, yes: bool, default: bool = False) -> bool:
+    """Only a person at a terminal is asked: a script has said what it wants."""
+    return yes or not sys.stdin.isatty() or typer.confirm(question, default)
 
 
 def local_time(moment: float) -> str:

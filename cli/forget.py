@@ -1,6 +1,5 @@
 """`hamkeep forget`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -21,6 +20,7 @@ def forget(
 
     Example: hamkeep forget home
     """
+    from hamkeep.cli.console import agreed
     from hamkeep.config.loading import load_config
     from hamkeep.daemon import controls
 
@@ -28,7 +28,6 @@ def forget(
     folder = next((path for name, path in folders.items() if name.lower() == account.lower()), None)
     if folder is None:
         raise UsageError(f"there is no account {account!r}. There are: {', '.join(folders)}.")
-    if not yes and sys.stdin.isatty():
-        typer.confirm(f"Remove what is stored in {folder}?", abort=True)
-    controls.forget(folder)
-    print(f"Removed what was stored in {folder}.")
+    if agreed(f"Remove what is stored in {folder}?", yes=yes):
+        controls.forget(folder)
+        print(f"Removed what was stored in {folder}. The config and any password file are kept.")

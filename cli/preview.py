@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.options import AccountName, ConfigFile
+from hamkeep.cli.options import AccountName, ConfigFile, Yes
 from hamkeep.config.errors import HamkeepError
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def preview(
     apply: Annotated[bool, typer.Option("--apply", help="Move it to Junk.")] = False,
+    yes: Yes = False,
     account: AccountName = None,
     config_file: ConfigFile = None,
 ) -> None:
@@ -25,10 +26,10 @@ def preview(
     """
     from hamkeep.cli.accounts import with_each_filtered_account
 
-    with_each_filtered_account(config_file, account, lambda state: _preview(state, apply))
+    with_each_filtered_account(config_file, account, lambda state: _preview(state, apply, yes))
 
 
-def _preview(state: "AccountState", apply: bool) -> None:
+def _preview(state: "AccountState", apply: bool, yes: bool) -> None:
     from hamkeep.cli.console import learning_progress
     from hamkeep.daemon.chores import TRAINING
     from hamkeep.daemon.once import learn
@@ -39,21 +40,22 @@ def _preview(state: "AccountState", apply: bool) -> None:
             learn(session, progress)
         if state.usable_model() is None:
             TRAINING.do(state)
-        _show(session, apply)
+        _show(session, apply, yes)
 
 
-def _show(session: "Session", apply: bool) -> None:
+def _show(session: "Session", apply: bool, yes: bool) -> None:
     from hamkeep.cli.accounts import line
+    from hamkeep.cli.console import agreed
     from hamkeep.daemon import controls
     from hamkeep.daemon.wording import count
 
     spam = controls.preview(session.state)
     print(f"{session.state.account.name}: {count(len(spam), 'message')} would be moved")
     for record in spam:
-        print(f"  {record.score:6.2f}  {line(record)}")
+        print(f"  {record.score:6.2f}  {line(record)}{'  (you have read it)' * record.read}")
     if spam and not apply:
         print("The least certain come first. Flag any to keep, then run `hamkeep preview --apply`.")
-    elif spam:
+    elif spam and agreed("Move these to Junk?", yes=yes):
         moved = controls.apply_preview(session, spam)
         print(f"Moved {count(len(moved), 'message')} to Junk.")
         refusal = session.state.store.incidents.lasting("move_refused")

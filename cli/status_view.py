@@ -21,7 +21,8 @@ def as_json(statuses: Sequence[Status]) -> str:
 
 def _lines(status: Status) -> Iterator[str]:
     link = "running and connected" if status.connected else "running, but not connected"
-    yield f"{status.name}: {link if status.running else 'not running'}; {status.mode}"
+    yield f"{status.name}: {link if status.running else 'not running'}"
+    yield f"  Mode:           {status.mode}"
     if status.waiting_for:
         yield f"  Waiting for:    {status.waiting_for}"
     if status.model:
@@ -40,7 +41,10 @@ def _lines(status: Status) -> Iterator[str]:
     yield from _section(
         "Problems", [f"since {local_time(p.began_at)}: {p.text}" for p in status.problems]
     )
-    yield from _section("Last moves", [line(record, record.moved_at) for record in status.moves])
+    yield from _section(
+        "Last moves",
+        [line(r, r.moved_at) + " (back out)" * (r.place != "junk") for r in status.moves],
+    )
     yield from _section(
         "Last corrections",
         [

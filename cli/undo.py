@@ -1,7 +1,6 @@
 """`hamkeep undo`."""
 
 import re
-import sys
 import time
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
@@ -25,7 +24,7 @@ def undo(
     message: Annotated[
         str | None,
         typer.Argument(
-            help="Its number, Message-ID, or part of its subject or sender. Default: the last."
+            help="Its number (without #), Message-ID, or part of its subject or sender."
         ),
     ] = None,
     since: Annotated[
@@ -43,11 +42,14 @@ def undo(
     account: AccountName = None,
     config_file: ConfigFile = None,
 ) -> None:
-    """Take back one move, or all since a time. What returns is never moved again.
+    """Take back one move, or all since a time.
+
+    With neither, it takes back the last move. What returns is never moved again.
 
     Examples: hamkeep undo 1207; hamkeep undo --since 12h
     """
     from hamkeep.cli.accounts import line, open_accounts
+    from hamkeep.cli.console import agreed
 
     if message and since:
         raise UsageError("give either a message or --since, not both.")
@@ -60,7 +62,10 @@ def undo(
         for state, records in plan:
             print(f"To return from Junk in {state.account.name}:")
             print("\n".join(f"  {line(record, record.moved_at)}" for record in records))
-        if not dry_run and (yes or not sys.stdin.isatty() or typer.confirm("Go ahead?", True)):
+        is_named = bool(message or since)
+        # A shell drops `#1207` as a comment, so the user may have meant another message.
+        question = "Go ahead?" if is_named else "No message was named. Take back this last move?"
+        if not dry_run and agreed(question, yes=yes, default=is_named):
             _carry_out(plan, in_bulk=since is not None)
 
 

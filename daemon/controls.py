@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState
 from hamkeep.daemon.judge import verdicts_on
+from hamkeep.daemon.locks import is_locked
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import sole_daemon
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
@@ -76,8 +79,11 @@ def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
         session.catch_up(Depth.POLL)
         moves = []
         with state.store.transaction():
-            for record in _current(state, records):
+            for record, judged in zip(_current(state, records), records, strict=True):
                 if not record.protected:
+                    # For the report's list of close calls. Its verdict on arrival stands.
+                    scored = replace(record, score=judged.score, threshold=judged.threshold)
+                    state.store.messages.update(record, scored)
                     copies = state.filtered_copies(record)
                     moves += session.mover.intend(copies, "preview", session.lookout.layout.junk)
         session.carry_out(moves)
@@ -102,6 +108,8 @@ def forget(folder: Path) -> None:
     """Only hamkeep's own files go, in case the folder holds others."""
     if not folder.exists():
         return
+    if is_locked(folder / DAEMON_LOCK):
+        raise HamkeepError(f"hamkeep is running for {folder.name}. Stop it first.")
     with sole_daemon(folder):
         for path in [path for pattern in _OWN_FILES for path in folder.glob(pattern)]:
             path.unlink(missing_ok=True)

@@ -37,6 +37,20 @@ def sole_daemon(folder: Path) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def daemon_session(
+    state: AccountState, dry_run: bool, pulse: Callable[[], None] = lambda: None
+) -> Iterator[Session]:
+    """A session whose mode and failure `status` shows."""
+    state.store.notes.set("dry_run", dry_run)
+    try:
+        with open_session(state, dry_run=dry_run, pulse=pulse) as session:
+            yield session
+    except HamkeepError as error:
+        state.store.incidents.begin("disconnected", str(error), state.clock())
+        raise
+
+
 def run_once(
     config: Config,
     account: Account,
@@ -47,8 +61,7 @@ def run_once(
 ) -> None:
     """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
     with open_account(config, account, clock) as state, sole_daemon(state.folder):
-        state.store.notes.set("dry_run", dry_run)
-        with open_session(state, dry_run=dry_run) as session:
+        with daemon_session(state, dry_run) as session:
             learn(session, progress)
             state.store.incidents.end("disconnected", clock())
             failures = _do_if_due(TRAINING, state)

@@ -38,7 +38,7 @@ def retrain(state: AccountState) -> str:
 def restore_previous_model(state: AccountState) -> str:
     """Swap the model with the one before it."""
     if not state.previous_model_path.exists():
-        raise HamkeepError(f"{state.account.name} has no earlier model to restore.")
+        raise HamkeepError("there is no earlier model to restore.")
     with locked(state.config.state_dir / "training.lock"):
         model = Model.load(state.previous_model_path)
         _take(state, model, state.store.notes.get("previous_model_at", state.clock()))

@@ -12,9 +12,9 @@ from hamkeep.daemon.connection import LoginRejected
 from hamkeep.daemon.doorbell import Doorbell
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.memory import release_memory
-from hamkeep.daemon.once import Progress
+from hamkeep.daemon.once import Progress, daemon_session
 from hamkeep.daemon.records import HOUR, MINUTE
-from hamkeep.daemon.session import Session, open_session
+from hamkeep.daemon.session import Session
 from hamkeep.daemon.store.database import StateUnusable
 from hamkeep.daemon.upkeep import tidy
 
@@ -82,15 +82,11 @@ class Worker(threading.Thread):
 
     def _serve(self) -> None:
         with open_account(self._config, self.account, self._clock) as state:
-            state.store.notes.set("dry_run", self._dry_run)
             state.store.notes.set("connected", False)
             self._note_downtime(state)
             try:
-                with open_session(state, dry_run=self._dry_run, pulse=self._pulse) as session:
+                with daemon_session(state, self._dry_run, self._pulse) as session:
                     self._watch(session)
-            except HamkeepError as error:
-                state.store.incidents.begin("disconnected", str(error), self._clock())
-                raise
             finally:
                 self.connected = False
 

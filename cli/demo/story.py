@@ -27,10 +27,12 @@ def tell(cast: Cast) -> None:
             _chapter("3. Correct")
             corrected = _correct(stage, outcomes)
             _chapter("4. The effect")
+            print("The same text comes again, under another subject.")
             for raw in corrected:
                 _show_effect(stage, raw)
             _chapter("5. The weekly report")
             print(current_text(stage.state), end="")
+    print("\nThat was the demo. `hamkeep init` sets up your own mailbox.")
 
 
 def _chapter(title: str) -> None:
@@ -73,5 +75,4 @@ def _correct(stage: Stage, outcomes: Sequence[Outcome]) -> list[bytes]:
 def _show_effect(stage: Stage, raw: bytes) -> None:
     (record,) = stage.deliver([sent_again(raw)])
     fate = "Moved to Junk" if record.place == "junk" else "Left in the inbox"
-    print(f"The same text comes again, under another subject:\n  {describe(record)}")
-    print(f"  {fate}: {record.reason}.")
+    print(f"  {describe(record)}\n    {fate}: {record.reason}.")

@@ -49,7 +49,8 @@ def _file_faults(config: Config, config_file: Path) -> Iterator[str]:
 def _check_service(config_file: Path) -> Iterator[Finding]:
     manager = Manager.SYSTEM if config_file == SYSTEM_CONFIG else Manager.USER
     if not serves(manager, config_file):
-        yield Finding("note", "service", "None is installed. `hamkeep service install` does that.")
+        text = "None is installed. Run `hamkeep service install`, or `hamkeep run` without systemd."
+        yield Finding("note", "service", text)
         return
     if not manager.version():
         yield Finding("note", "service", f"Installed, but the {manager} systemd cannot be asked.")
@@ -107,4 +108,4 @@ def _model(status: Status) -> Finding:
     text = f"learned from {summary.ham:,} good messages and {summary.spam:,} spams"
     if summary.targets_met:
         return Finding("ok", "model", text)
-    return Finding("note", "model", f"{text}, too few to show that it meets the targets yet")
+    return Finding("note", "model", f"{text}, but short of the targets on held-out mail")

@@ -3,6 +3,7 @@
 import logging
 import shlex
 import sys
+from contextlib import ExitStack
 
 import typer
 
@@ -17,8 +18,8 @@ from hamkeep.config.discovery import Discovery
 from hamkeep.config.errors import UsageError
 from hamkeep.config.paths import config_path
 from hamkeep.config.values import name_from
-from hamkeep.daemon import lessons
-from hamkeep.daemon.account import AccountState, make_folder, open_account
+from hamkeep.daemon import controls, lessons
+from hamkeep.daemon.account import DATABASE, AccountState, make_folder, open_account
 from hamkeep.daemon.chores import TRAINING
 from hamkeep.daemon.once import learn, sole_daemon
 from hamkeep.daemon.session import open_session
@@ -35,12 +36,18 @@ def set_up(draft: Draft, dialogue: Dialogue, address: str | None, password_stdin
         draft.keys.pop("addresses", None)
 
     config, account = draft.config()
-    with sole_daemon(make_folder(config, account)), open_account(config, account) as state:
-        went_well = _learn_and_try(state, dialogue)
-    if "dry_run" not in draft.keys:
-        question = "\nGo live? No starts with a dry run, which records verdicts and moves nothing."
-        draft.set(dry_run=not dialogue.confirm(question, default=went_well, unattended=False))
-    draft.save()
+    with ExitStack() as unless_saved:
+        folder = make_folder(config, account)
+        if not (folder / DATABASE).exists():
+            # With no config, nothing could remove the extracts of mail later.
+            unless_saved.callback(controls.forget, folder)
+        with sole_daemon(folder), open_account(config, account) as state:
+            went_well = _learn_and_try(state, dialogue)
+        if "dry_run" not in draft.keys:
+            question = "\nGo live? (Otherwise it starts with a dry run, which moves nothing.)"
+            draft.set(dry_run=not dialogue.confirm(question, default=went_well, unattended=False))
+        draft.save()
+        unless_saved.pop_all()
     _say_what_is_next(draft)
 
 
@@ -113,5 +120,6 @@ def _say_what_is_next(draft: Draft) -> None:
     typer.echo(
         "\nNext:\n"
         f"  hamkeep service install{option}   # filter from now on, in the background\n"
+        f"  hamkeep run{option}               # or without systemd; restart it if it runs already\n"
         f"  hamkeep preview{option}           # see the spam that is already in the inbox"
     )

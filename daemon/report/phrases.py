@@ -12,7 +12,7 @@ from hamkeep.trainer.figures import Interval
 # Mail clients and terminals make links of bare domains, and of anything after a scheme.
 _LINK_JOINT = re.compile(
     r"""
-      (?<![\w.]) \d+ [.:] \d+ (?! \w | [.:]\S )    # a price or a time, which is left alone
+      (?<![\w.]) \d+ [.:] \d+ (?::\d\d)? (?! \w | [.:]\S )    # a price or a time: left alone
     | ( \.(?=[\w-]) | [\u3002\uff0e\uff61\u2024](?=[a-z0-9]) | (?<=[a-z0-9]):(?=\S) )
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -37,8 +37,8 @@ class Messages:
 
     def matching(self, text: str, limit: int) -> list[Record]:
         """The newest whose subject or sender holds `text`."""
-        condition = "instr(lower(subject || ' ' || sender), lower(?)) ORDER BY id DESC LIMIT ?"
-        return self._select(condition, text, limit)
+        condition = "instr(lower(subject || ' ' || sender), lower(?))"
+        return self._select(f"{condition} ORDER BY +received_at DESC LIMIT ?", text, limit)
 
     def from_sender(self, sender: str, limit: int) -> list[Record]:
         return self._select("sender = ? ORDER BY id DESC LIMIT ?", sender, limit)

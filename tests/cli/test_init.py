@@ -74,6 +74,15 @@ def test_newcomer_gets_past_every_stumble(hamkeep, start_dovecot, cleanup):
     hamkeep.run("doctor")
 
 
+def test_an_interrupted_run_leaves_no_mail_behind(hamkeep, dovecot_user, mail, cleanup):
+    dovecot_user.deliver(mail.ham())
+    terminal = Terminal(hamkeep, cleanup, *options(dovecot_user))
+    terminal.answer("Password", dovecot_user.password)
+    terminal.answer("Go live?", "\x04")
+    assert terminal.process.wait(60) == 1
+    assert [path for path in hamkeep.home.rglob("*") if path.is_file()] == []
+
+
 def test_unattended_run_shows_a_trial_and_touches_no_mail(hamkeep, dovecot, dovecot_user, mail):
     user = dovecot_user
     dovecot.fill(user, "INBOX", [mail.ham() for _ in range(120)])

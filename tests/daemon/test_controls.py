@@ -79,6 +79,9 @@ def test_preview_finds_spam_in_the_history_and_moves_it_only_on_request(blank):
     assert [blank.user.where(raw) for raw in spam] == [["Junk"]] * 3
     assert blank.user.count() == 100
     assert blank.run().corrections() == []
+    listed = blank.hamkeep.json("report")["accounts"][0]["least_sure"]
+    assert [str(entry["id"]) for entry in listed] == re.findall(r"  #(\d+) ", shown)
+    assert shown.count("you have read it") == 1
 
 
 def test_pause_stops_the_moving_and_not_the_learning(trained):
@@ -97,7 +100,7 @@ def test_status_shows_moves_and_corrections_as_plain_text(trained):
     raw = trained.deliver(trained.spam(subject=subject))
     trained.run().user.move(raw, "Junk", "INBOX")
     shown = trained.run().hamkeep.run("status", status=1).stdout
-    assert "not running; filtering" in shown
+    assert re.search(r"not running\n  Mode: +filtering", shown)
     assert re.search(r'Last corrections:\n.*"WIN \[2Jnow".*rescued by you', shown)
 
 

@@ -37,6 +37,12 @@ def test_a_wrong_password_is_tried_once_and_holds_up_no_other_account(trained, l
     assert "rejected the login" in trained.hamkeep.run("status", status=1).stdout
 
 
+def test_a_failed_pass_shows_in_status(blank):
+    blank.configure({"password": "wrong"})
+    assert blank.hamkeep.run("run", "--once", status=1).stderr.count("\n") == 1
+    assert "rejected the login" in blank.status()["problems"][0]["text"]
+
+
 def test_retries_grow_rarer():
     for rejected, most in ((False, 5 * MINUTE), (True, 6 * HOUR)):
         delays = [retry_delay(failures, rejected=rejected) for failures in range(2000)]
