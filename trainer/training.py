@@ -94,6 +94,7 @@ def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
         scores[ham],
         list(worst_by_sender.values()),
         doubts.typical_spam_score(dataset, scores),
+        int(np.sum(dataset.is_judge & dataset.is_spam)),
         targets,
     )
 

@@ -9,8 +9,8 @@ from hamkeep.trainer.threshold import Targets, choose_threshold
 HAM = np.random.default_rng(0).normal(-1, 0.3, 2000)
 
 
-def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM):
-    return choose_threshold(ham, ham.tolist(), 1.0, Targets(precision, ham_loss, share))
+def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM, spam_count=30):
+    return choose_threshold(ham, ham.tolist(), 1.0, spam_count, Targets(precision, ham_loss, share))
 
 
 def test_each_target_moves_the_threshold():
@@ -30,6 +30,10 @@ def test_a_stricter_target_never_lowers_it(precision, ham_loss, share, stricter)
 
 def test_a_small_mailbox_is_treated_with_more_care():
     assert threshold(ham=HAM[:60]) > threshold() + 0.1
+
+
+def test_outnumbered_good_mail_is_treated_with_more_care():
+    assert threshold() == threshold(spam_count=2000) < threshold(spam_count=8000)
 
 
 def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
