@@ -25,6 +25,7 @@ _SMALL_MAILBOX, _SMALL_MAILBOX_WAY, _SMALL_MAILBOX_FLOOR = 200, 0.07, 0.55
 # 0.1%.
 _SPAM_MAJORITY_WAY = 0.2
 _LEAST_THRESHOLD = 0.05
+_FEW = 0.1
 # Where spam is rarer than this, precision is pursued no further: it would stop all filtering.
 _LEAST_SPAM_SHARE = 0.02
 
@@ -61,7 +62,11 @@ def choose_threshold(
     for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
     by_chance = _losses_by_chance(len(ham), targets.allowed_loss)
     beyond_chance = sorted(worst_of_each_sender, reverse=True)[by_chance:]
-    return float(max(for_targets, _LEAST_THRESHOLD, *beyond_chance[:1]))
+    # A few rescued messages that outscore most spam must not stop all filtering. Their senders are
+    # trusted by now.
+    highest_of_use = max(typical_spam, np.quantile(ham, 1 - _FEW))
+    for_tail = min(max(beyond_chance, default=0), highest_of_use)
+    return float(max(for_targets, for_tail, _LEAST_THRESHOLD))
 
 
 def _losses_by_chance(messages: int, loss: float) -> int:

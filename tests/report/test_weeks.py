@@ -112,6 +112,8 @@ def check_share(words, name, part, whole, scale=lambda share: share):
 
 
 def test_every_figure_of_five_weeks_equals_the_users_own_count(trained):
+    # This user rescues plain spam, which would drive the default threshold beyond all the rest.
+    trained.configure(target_precision=0.9, max_ham_loss=0.05)
     diary, user = Diary(trained), trained.user
     assert trained.own_mail() == []
 

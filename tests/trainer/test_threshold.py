@@ -41,6 +41,11 @@ def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
     assert threshold(ham=np.append(HAM, [0.9] * 10)) >= 0.9
 
 
+def test_a_few_good_messages_that_outscore_spam_do_not_stop_the_filter():
+    assert threshold(ham=np.append(HAM[:60], [1.3] * 3)) == 1.0
+    assert threshold(ham=np.append(HAM[:60], [1.3] * 30)) >= 1.3
+
+
 def verdicts(lost, missed):
     """Of 200 good messages and then 100 spams."""
     return np.concatenate([np.arange(200) < lost, np.arange(100) >= missed])
