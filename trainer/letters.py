@@ -94,8 +94,9 @@ def _classify_beyond_ascii(character: str, category: str, name: str) -> tuple[st
         return plain.lower(), LETTER if ord(character) < 0x250 else STYLED
     if category[0] not in "LM":
         return character, PUNCTUATION if category[0] == "P" else SIGN
-    if lookalike := _lookalikes().get(unaccented):
-        return lookalike, FOREIGN_LOOKALIKE
+    lookalikes, letters = _lookalikes()
+    if len(unaccented) == 1 and unaccented in lookalikes:
+        return letters[lookalikes.index(unaccented)], FOREIGN_LOOKALIKE
     return character.lower()[0], LETTER
 
 
@@ -104,14 +105,16 @@ def _is_one_letter(text: str) -> bool:
 
 
 @cache
-def _lookalikes() -> dict[str, str]:
-    """Characters that pass for an ASCII letter, by Unicode's list of confusables."""
-    # The package's own table would stay in memory, at several megabytes.
+def _lookalikes() -> tuple[str, str]:
+    """The characters that pass for an ASCII letter by Unicode's confusables, and those letters."""
+    # The package's own table would stay in memory, at several megabytes, and so would the pages
+    # that any of its small strings lay in.
     from confusable_homoglyphs.utils import load
 
-    return {
+    letter_of = {
         character: twin["c"].lower()
         for character, twins in load("confusables.json").items()
         for twin in twins
-        if twin["c"].isascii() and _is_one_letter(twin["c"])
+        if len(character) == 1 and twin["c"].isascii() and _is_one_letter(twin["c"])
     }
+    return "".join(letter_of), "".join(letter_of.values())

@@ -14,6 +14,7 @@ from hamkeep.trainer import letters
 from hamkeep.trainer.keys import Bytes, Flags, Indexes, Keys
 
 _BASE = 0x9E3779B1
+_RUN = 1024
 _MARGIN = "\n\n"  # Between texts, so that no rule below looks from one into the next.
 _MONTHS = """january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
@@ -163,14 +164,14 @@ def _spans(kind: Bytes) -> tuple[Indexes, Indexes]:
 
 def _hash_spans(reading: Keys, first: Indexes, after: Indexes) -> Keys:
     """A polynomial hash of each span, as the difference of two running sums."""
-    powers, inverses = _powers(len(reading).bit_length())
-    sums = np.cumsum(reading * powers[: len(reading)], dtype=np.uint32)
+    sums = np.cumsum(reading * _powers(_BASE, len(reading)), dtype=np.uint32)
+    inverses = _powers(pow(_BASE, -1, 1 << 32), len(reading))
     return (sums.take(after - 1) - sums.take(first - 1)) * inverses.take(first)
 
 
-@cache
-def _powers(bits: int) -> tuple[Keys, Keys]:
-    def powers_of(base: int) -> Keys:
-        return np.cumprod(np.full(1 << bits, base, np.uint32), dtype=np.uint32)
-
-    return powers_of(_BASE), powers_of(pow(_BASE, -1, 1 << 32))
+def _powers(base: int, count: int) -> Keys:
+    """The first powers of `base`, from two short runs: a kept table would take megabytes."""
+    run = np.cumprod(np.full(_RUN, base, np.uint32), dtype=np.uint32)
+    steps = np.full(count // _RUN + 1, run[-1])
+    steps[0] = 1
+    return np.outer(np.cumprod(steps, dtype=np.uint32), run).ravel()[:count]
