@@ -1,6 +1,6 @@
 """Opening the accounts that a command is about, and finding a message in them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -28,22 +28,6 @@ def open_accounts(config_file: Path | None, name: str | None) -> Iterator[list[A
         if not states:
             raise HamkeepError("\n".join(faults))
         yield states
-    if faults:
-        raise HamkeepError("\n".join(faults))
-
-
-def with_each_filtered_account(
-    config_file: Path | None, name: str | None, act: Callable[[AccountState], None]
-) -> None:
-    """One account's failure does not stop the others. Honeypots are passed over."""
-    faults = []
-    with open_accounts(config_file, name) as states:
-        for state in states:
-            try:
-                if not state.account.honeypot:
-                    act(state)
-            except HamkeepError as error:
-                faults.append(f"{state.account.name}: {error}")
     if faults:
         raise HamkeepError("\n".join(faults))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from hamkeep.cli.judging import filtered_accounts, only_account
 from hamkeep.cli.options import AccountName, ConfigFile
 from hamkeep.cli.train import HamSources, IndexFile, SpamSources, config_or_defaults, labelled_files
 from hamkeep.config.errors import UsageError
@@ -103,18 +104,11 @@ def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "M
 
 
 def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Mailbox", "Config"]:
-    from hamkeep.cli.accounts import open_accounts
     from hamkeep.daemon.lessons import outside_examples, own_examples
     from hamkeep.trainer.lab.mailbox import Letter, from_account
 
-    with open_accounts(config, name) as accounts:
-        filtered = [state for state in accounts if not state.account.honeypot]
-        if not filtered:
-            raise UsageError("A honeypot has no good mail to evaluate. Name another --account.")
-        if len(filtered) > 1:
-            names = ", ".join(state.account.name for state in filtered)
-            raise UsageError(f"Choose one account with --account: {names}.")
-        state = filtered[0]
+    with filtered_accounts(config, name) as states:
+        state = only_account(states)
         own = (Letter(f"#{record.id}", example) for record, example in own_examples(state))
         return from_account(own, outside_examples(state), limit), state.config
 

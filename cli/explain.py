@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.judging import AccountKnowledge, ModelFile, filtered_accounts, prepare, safe_name
+from hamkeep.cli.judging import (
+    AccountKnowledge,
+    ModelFile,
+    filtered_accounts,
+    only_account,
+    refuse_both,
+    safe_name,
+)
 from hamkeep.cli.options import AccountName, ConfigFile
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.text import printable
@@ -35,7 +42,7 @@ def explain(
 
     Examples: hamkeep explain 1207; hamkeep explain --model my.model offer.eml
     """
-    prepare(model_file, account)
+    refuse_both(model_file, account)
     from hamkeep.trainer.message import parse
     from hamkeep.trainer.model import Model
     from hamkeep.trainer.verdict import NOTHING_KNOWN
@@ -45,7 +52,7 @@ def explain(
         return
     with filtered_accounts(config, account) as states:
         if message == "-" or os.path.isfile(message):  # noqa: PTH113 (never raises)
-            known = AccountKnowledge(states)
+            known = AccountKnowledge(only_account(states))
             _show(known.model, *known.read(_read_one(message)))
         else:
             _show_stored(states, message)
@@ -66,7 +73,7 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
     from hamkeep.daemon.controls import search
 
     state, record = the_one([(s, record) for s in states for record in search(s, query)], query)
-    known = AccountKnowledge([state])
+    known = AccountKnowledge(state)
     message = state.stored_message(record.id)
     if message is None:
         raise HamkeepError(
@@ -79,6 +86,7 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
 def _history(record: "Record") -> list[str]:
     """The model may have learned the message since, and then scores it as it was told."""
     from hamkeep.cli.console import local_time
+    from hamkeep.daemon.wording import CORRECTIONS
 
     lines = []
     if record.judged_at is not None:
@@ -87,7 +95,13 @@ def _history(record: "Record") -> list[str]:
             f"threshold {record.threshold:.2f}, {local_time(record.judged_at)})"
         )
     if record.held_out is not None:
-        lines.append(f"Unseen:     {record.held_out:+.2f} from a model that had not learned it")
+        lines.append(f"Unlearned:  {record.held_out:+.2f}, before the model was taught it")
+    if record.moved_at is not None:
+        lines.append(f"Moved:      to Junk by hamkeep, {local_time(record.moved_at)}")
+    if record.correction and record.corrected_at:
+        lines.append(
+            f"Corrected:  {CORRECTIONS[record.correction]}, {local_time(record.corrected_at)}"
+        )
     return lines
 
 

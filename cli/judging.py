@@ -1,14 +1,13 @@
-"""What `score` and `explain` judge mail with: a model file, or an account."""
+"""What commands judge mail with: a model file, or an account."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.config.errors import UsageError
+from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
@@ -26,12 +25,9 @@ ModelFile = Annotated[
 ]
 
 
-def prepare(model_file: Path | None, account: str | None) -> None:
-    """Check the options, before numpy is loaded."""
+def refuse_both(model_file: Path | None, account: str | None) -> None:
     if model_file and account:
         raise UsageError("Give either --model or --account, not both.")
-    # Nothing here multiplies large dense matrices, and starting threads for that takes 0.1 s.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @contextmanager
@@ -46,18 +42,37 @@ def filtered_accounts(config: Path | None, name: str | None) -> Iterator[list["A
         yield filtered
 
 
+def for_each_filtered_account(
+    config: Path | None, name: str | None, act: Callable[["AccountState"], None]
+) -> None:
+    """One account's failure does not stop the others."""
+    faults = []
+    with filtered_accounts(config, name) as states:
+        for state in states:
+            try:
+                act(state)
+            except HamkeepError as error:
+                faults.append(f"{state.account.name}: {error}")
+    if faults:
+        raise HamkeepError("\n".join(faults))
+
+
+def only_account(states: list["AccountState"]) -> "AccountState":
+    if len(states) > 1:
+        names = ", ".join(state.account.name for state in states)
+        raise UsageError(f"Choose one account with --account: {names}.")
+    return states[0]
+
+
 class AccountKnowledge:
     """One account's model, and what it knows of senders and of earlier corrections."""
 
-    def __init__(self, states: list["AccountState"]) -> None:
+    def __init__(self, state: "AccountState") -> None:
         from hamkeep.daemon.standing import Acquaintance
 
-        if len(states) > 1:
-            names = ", ".join(state.account.name for state in states)
-            raise UsageError(f"Choose one account with --account: {names}.")
-        self.model = states[0].required_model()
-        self.acquaintance = Acquaintance(states[0])
-        self._messages = states[0].store.messages
+        self.model = state.required_model()
+        self.acquaintance = Acquaintance(state)
+        self._messages = state.store.messages
 
     def read(self, raw: bytes) -> tuple["Message", "Standing"]:
         from hamkeep.daemon.fingerprint import fingerprint

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hamkeep.cli.judging import for_each_filtered_account
 from hamkeep.cli.options import AccountName, ConfigFile, Yes
 from hamkeep.config.errors import HamkeepError
 
@@ -24,9 +25,7 @@ def preview(
 
     Example: hamkeep preview --apply
     """
-    from hamkeep.cli.accounts import with_each_filtered_account
-
-    with_each_filtered_account(config_file, account, lambda state: _preview(state, apply, yes))
+    for_each_filtered_account(config_file, account, lambda state: _preview(state, apply, yes))
 
 
 def _preview(state: "AccountState", apply: bool, yes: bool) -> None:

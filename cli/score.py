@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.judging import AccountKnowledge, ModelFile, filtered_accounts, prepare, safe_name
+from hamkeep.cli.judging import (
+    AccountKnowledge,
+    ModelFile,
+    filtered_accounts,
+    only_account,
+    refuse_both,
+    safe_name,
+)
 from hamkeep.cli.options import AccountName, ConfigFile
 
 if TYPE_CHECKING:
@@ -40,7 +47,7 @@ def score(
 
     Example: hamkeep score --model my.model ~/Maildir
     """
-    prepare(model_file, account)
+    refuse_both(model_file, account)
     from hamkeep.trainer.features import batches
     from hamkeep.trainer.sources import UnreadableFile, list_files
 
@@ -79,7 +86,7 @@ def _by_account(files: list[str], config: Path | None, account: str | None) -> "
     from hamkeep.trainer.verdict import decide
 
     with filtered_accounts(config, account) as states:
-        known = AccountKnowledge(states)
+        known = AccountKnowledge(only_account(states))
         for entry in read_files(files):
             if isinstance(entry, tuple):
                 message, standing = known.read(entry[1])

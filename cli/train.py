@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.cli.judging import filtered_accounts, prepare, safe_name
+from hamkeep.cli.judging import for_each_filtered_account, refuse_both, safe_name
 from hamkeep.cli.options import AccountName, ConfigFile
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import UsageError
 
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
+    from hamkeep.daemon.account import AccountState
     from hamkeep.trainer.training import Training
 
 _DOUBTS_SHOWN = 10
@@ -55,7 +56,7 @@ def train(
 
     Examples: hamkeep train; hamkeep train --model my.model --ham ~/Maildir --spam junk.mbox
     """
-    prepare(model_file, account)
+    refuse_both(model_file, account)
     targets = {"target_precision": target_precision, "max_ham_loss": max_ham_loss}
     given = {name: value for name, value in targets.items() if value is not None}
     if model_file and restore:
@@ -69,19 +70,13 @@ def train(
 
 
 def _train_accounts(config: Path | None, account: str | None, restore: bool) -> None:
-    has_failed = False
-    with filtered_accounts(config, account) as states:
+    def train_one(state: "AccountState") -> None:
         from hamkeep.daemon.retraining import restore_previous_model, retrain
 
-        for state in states:
-            try:
-                outcome = restore_previous_model(state) if restore else retrain(state)
-                print(f"{state.account.name}: {outcome}")
-            except HamkeepError as error:
-                print(f"hamkeep: {state.account.name}: {error}", file=sys.stderr)
-                has_failed = True
-    if has_failed:
-        raise typer.Exit(1)
+        outcome = restore_previous_model(state) if restore else retrain(state)
+        print(f"{state.account.name}: {outcome}")
+
+    for_each_filtered_account(config, account, train_one)
 
 
 def _train_from_files(

@@ -39,14 +39,16 @@ def read_text(path: Path, what: str) -> str:
     return text
 
 
-def write_file(path: Path, text: str, mode: int = 0o600, owner: Owner | None = None) -> None:
+def write_file(
+    path: Path, content: str | bytes, mode: int = 0o600, owner: Owner | None = None
+) -> None:
     """Replace a file in one step, so that it is never half written or more open than `mode`."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
             draft = Path(scratch, path.name)
             with draft.open("wb") as file:
-                file.write(text.encode())
+                file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.chmod(mode)

@@ -2,16 +2,17 @@
 
 import json
 import os
-import tempfile
 import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.files import write_file
 from hamkeep.trainer import features
 from hamkeep.trainer.keys import Floats, Indexes, Keys, find
 from hamkeep.trainer.message import Message
@@ -97,17 +98,9 @@ class Model:
             "summary": asdict(self.summary),
         }
         arrays = {name: getattr(self, name) for name in _ARRAYS}
-        try:
-            with tempfile.TemporaryDirectory(prefix=".hamkeep-", dir=path.parent) as folder:
-                draft = Path(folder, "model")
-                draft.touch(0o600)
-                with draft.open("wb") as file:
-                    np.savez(file, facts=json.dumps(facts).encode(), **arrays)
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
-        except OSError as error:
-            raise HamkeepError(f"Cannot write the model {path}: {error.strerror}.") from error
+        archive = BytesIO()
+        np.savez(archive, facts=json.dumps(facts).encode(), **arrays)
+        write_file(path, archive.getvalue())
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hamkeep.config.text import printable
+from hamkeep.trainer.explanation import Clue
 from hamkeep.trainer.figures import Interval, ratio, wilson
 from hamkeep.trainer.header_tokens import domain_of
-from hamkeep.trainer.lab.evidence import Clue
 from hamkeep.trainer.lab.runs import Judgement
 from hamkeep.trainer.message import Message
 from hamkeep.trainer.verdict import Verdict

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hamkeep.config.schema import Config
-from hamkeep.trainer.lab.evidence import Clue, strongest_clues
+from hamkeep.trainer.explanation import Clue, explain
 from hamkeep.trainer.lab.mailbox import Letter
 from hamkeep.trainer.lab.splits import Split
+from hamkeep.trainer.message import Message
+from hamkeep.trainer.model import Model
 from hamkeep.trainer.training import train
 from hamkeep.trainer.verdict import Verdict, decide
 
@@ -60,6 +62,11 @@ def _judge_one(number: int, split: Split, config: Config) -> Iterable[Judgement]
         message, is_spam = letter.example.message, letter.example.is_spam
         verdict = decide(score, model).verdict
         is_right = verdict is (Verdict.SPAM if is_spam else Verdict.HAM)
-        clues = [] if is_right else strongest_clues(model, message, towards_spam=not is_spam)
+        clues = [] if is_right else _misleading_clues(model, message, is_spam)
         is_new = message.sender not in known
         yield Judgement(letter, number, score, model.threshold, verdict, is_new, clues)
+
+
+def _misleading_clues(model: Model, message: Message, is_spam: bool) -> list[Clue]:
+    explanation = explain(model, message, clues=5)
+    return explanation.towards_ham if is_spam else explanation.towards_spam
