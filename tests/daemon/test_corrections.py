@@ -312,3 +312,10 @@ def test_a_running_daemon_catches_the_twin_of_old_mail_that_is_junked(trained):
             while session.step():
                 pass
     assert trained.user.where(last) == ["Junk"]
+
+
+def test_a_reply_to_the_users_own_mail_is_trusted_whoever_sends_it(trained):
+    question = {"To": "desk@example.net", "Message-ID": "<question@example.org>"}
+    trained.deliver(trained.mail.ham(headers=question), "Sent")
+    reply = trained.mail.spammy_ham(headers={"In-Reply-To": question["Message-ID"]})
+    assert "trust" in trained.record(trained.left_alone(reply)).reason

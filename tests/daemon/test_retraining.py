@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+from hamkeep.daemon import intake, retraining
+from hamkeep.daemon.records import DAY, HOUR
+from tests.support.user import SEEN
+
+
+def trained_at(scene):
+    with scene.state() as state:
+        return state.store.notes.get("model_at")
+
+
+def test_a_correction_brings_the_next_training_forward(trained):
+    first = trained_at(trained)
+    trained.ahead += HOUR
+    assert trained_at(trained.run()) == first
+    trained.user.move(trained.old_spam[0], "Junk", "INBOX")
+    assert trained_at(trained.run()) > first
+
+
+def test_a_clearly_worse_model_is_not_taken_and_the_user_is_told(trained, monkeypatch):
+    def train_badly(*arguments, **options):
+        training = real_train(*arguments, **options)
+        return replace(training, model=replace(training.model, threshold=-100))
+
+    real_train, first = retraining.train, trained_at(trained)
+    for _ in range(20):
+        trained.deliver(trained.mail.ham(), flags=[SEEN])
+    trained.run().ahead += DAY
+    with monkeypatch.context() as patch:
+        patch.setattr(retraining, "train", train_badly)
+        assert trained_at(trained.run()) == first
+    assert "clearly worse" in trained.status()["problems"][0]["text"]
+    trained.ahead += DAY
+    assert trained_at(trained.run()) > first
+    assert trained.status()["problems"] == []
+
+
+def test_outside_mail_is_learned_in_the_child_process(trained, tmp_path):
+    for number in range(7):
+        (tmp_path / f"{number}.eml").write_bytes(trained.mail.spam())
+    trained.configure(outside_mail={"spam": list(tmp_path.glob("*.eml"))})
+    trained.hamkeep.start().wait_for_log("40 spams, and 7 outside messages")
+
+
+def test_history_keeps_to_a_daily_allowance_which_new_mail_is_free_of(blank, monkeypatch):
+    monkeypatch.setattr(intake, "_HISTORY_BYTES_A_DAY", 1)
+    blank.fill().run()
+    new = blank.deliver(blank.mail.ham())
+    assert blank.run().record(new)
+    assert "older messages to be read" in blank.status()["waiting_for"]
+    blank.ahead += DAY
+    assert blank.run().status()["mode"] == "filtering"
+
+
+def test_extracts_keep_to_their_room_and_spam_to_its_share(trained):
+    with trained.state() as state:
+        extracts, messages = state.store.extracts, state.store.messages
+        extracts.prune(before=0, max_bytes=20_000)
+        kept = messages.with_extracts()
+        assert 15_000 < sum(len(extracts.get(record.id)) for record in kept) <= 20_000
+    assert {record.place for record in kept} == {"delivered", "junk"}
