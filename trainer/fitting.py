@@ -91,7 +91,7 @@ def _sample(is_sure: Flags, is_spam: Flags) -> tuple[Flags, Floats]:
     """The sure rows and a random part of each class, with how many rows each stands for."""
     chances = np.ones(len(is_sure))
     for members in (~is_sure & is_spam, ~is_sure & ~is_spam):
-        chances[members] = min((_MAX_ROWS_SOLVED - is_sure.sum()) / 2 / max(members.sum(), 1), 1)
+        chances[members] = min((_MAX_ROWS_SOLVED - is_sure.sum()) / 2 / (members.sum() or 1), 1)
     return np.random.default_rng(0).random(len(chances)) < chances, 1 / chances
 
 
@@ -107,7 +107,7 @@ def learn_scales(dataset: Dataset) -> Floats:
     scales = np.abs(log_ratio) ** 0.75 * rarity * _KIND_SCALES.take(kinds_of(dataset.keys))
     scales[(log_ratio < 0) & (groups_of(dataset.keys) == TEXT)] *= _INNOCENT_TEXT_SCALE
     scales[(log_ratio < 0) & np.isin(dataset.keys, DISGUISE_KEYS)] = 0
-    return np.where(seen > 1, scales, 0.0)
+    return np.asarray(np.where(seen > 1, scales, 0.0))
 
 
 def weigh(dataset: Dataset, scales: Floats) -> sparse.csr_array:
