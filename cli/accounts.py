@@ -1,6 +1,6 @@
 """Opening the accounts that a command is about, and finding a message in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -30,6 +30,17 @@ def open_accounts(config_file: Path | None, name: str | None) -> Iterator[list[A
         yield states
     if faults:
         raise HamkeepError("\n".join(faults))
+
+
+def try_each(states: Sequence[AccountState], act: Callable[[AccountState], None]) -> list[str]:
+    """Returns the failures, so that one account's does not stop the others."""
+    faults = []
+    for state in states:
+        try:
+            act(state)
+        except HamkeepError as error:
+            faults.append(f"{state.account.name}: {error}")
+    return faults
 
 
 def the_one(

@@ -45,14 +45,10 @@ def filtered_accounts(config: Path | None, name: str | None) -> Iterator[list["A
 def for_each_filtered_account(
     config: Path | None, name: str | None, act: Callable[["AccountState"], None]
 ) -> None:
-    """One account's failure does not stop the others."""
-    faults = []
+    from hamkeep.cli.accounts import try_each
+
     with filtered_accounts(config, name) as states:
-        for state in states:
-            try:
-                act(state)
-            except HamkeepError as error:
-                faults.append(f"{state.account.name}: {error}")
+        faults = try_each(states, act)
     if faults:
         raise HamkeepError("\n".join(faults))
 

@@ -29,7 +29,7 @@ def report(
     Examples: hamkeep report; hamkeep report --html > report.html
     """
     from hamkeep.cli import report_json
-    from hamkeep.cli.accounts import open_accounts
+    from hamkeep.cli.accounts import open_accounts, try_each
     from hamkeep.daemon.report import contents, render
 
     if send + as_html + as_json > 1:
@@ -39,7 +39,8 @@ def report(
         if not states:
             raise UsageError("a honeypot account has no report: nothing is filtered there.")
         if send:
-            _send(states)
+            if faults := try_each(states, _send):
+                raise HamkeepError("\n".join(faults))
             return
         reports = [contents.last_seven_days(state) for state in states]
     if as_json:
@@ -50,15 +51,7 @@ def report(
         print("\n\n".join(map(render.as_text, reports)), end="")
 
 
-def _send(states: "list[AccountState]") -> None:
-    """One account's failure does not hold back the others' reports."""
+def _send(state: "AccountState") -> None:
     from hamkeep.daemon.report.delivery import send_now
 
-    failures = []
-    for state in states:
-        try:
-            print(f"The report for {state.account.name} {send_now(state)}.")
-        except HamkeepError as error:
-            failures.append(f"{state.account.name}: {error}")
-    if failures:
-        raise HamkeepError("\n".join(failures))
+    print(f"The report for {state.account.name} {send_now(state)}.")

@@ -98,8 +98,8 @@ def _manager(system: bool | None) -> "Manager":
 def _make_ready(manager: "Manager", config_file: "Path") -> None:
     """Stop an earlier service, see that no other daemon runs, and put the files in place."""
     from hamkeep.config.loading import read_config
+    from hamkeep.config.locks import is_locked
     from hamkeep.daemon.account import DAEMON_LOCK
-    from hamkeep.daemon.locks import is_locked
     from hamkeep.systemd import installation, system_layout
     from hamkeep.systemd.manager import Manager
 

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.locks import locked
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.locks import locked
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.database import explain_failure

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.locks import is_locked
 from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState
 from hamkeep.daemon.judge import verdicts_on
-from hamkeep.daemon.locks import is_locked
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import sole_daemon
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record

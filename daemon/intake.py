@@ -85,7 +85,7 @@ class Intake:
         """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
         if self._mailbox.selected != folder:
-            expected = self._store.folders.all()[folder].mark.uidvalidity
+            expected = self._store.folders.uidvalidity(folder)
             if self._mailbox.open(folder).uidvalidity != expected:
                 raise ConnectionLost(f"the server renumbered {printable(folder)}")
         if batch[0].role == "sent":

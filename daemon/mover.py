@@ -34,23 +34,13 @@ class Mover:
 
     def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
         """Write the moves down. They must be committed before `send`."""
-        folders, now = self._store.folders.all(), self._state.clock()
-        return [
-            self._store.journal.add(
-                Move(
-                    0,
-                    message,
-                    kind,
-                    c.folder,
-                    folders[c.folder].mark.uidvalidity,
-                    c.uid,
-                    target,
-                    now,
-                )
-            )
-            for c in copies
-            if (message := c.message) is not None
-        ]
+        moves, now = [], self._state.clock()
+        for copy in copies:
+            if copy.message is not None:
+                uidvalidity = self._store.folders.uidvalidity(copy.folder)
+                move = Move(0, copy.message, kind, copy.folder, uidvalidity, copy.uid, target, now)
+                moves.append(self._store.journal.add(move))
+        return moves
 
     def send(self, moves: Sequence[Move]) -> None:
         """Ask the server. A look and `settle` must follow, whether or not this succeeds."""

@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.locks import LockBusy, locked
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import DAEMON_LOCK, AccountState, Clock, open_account
 from hamkeep.daemon.chores import CHORES, TRAINING, Chore
-from hamkeep.daemon.locks import LockBusy, locked
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.session import Session, open_session
 from hamkeep.daemon.upkeep import tidy
@@ -72,9 +72,8 @@ def run_once(
         for chore in CHORES:
             if chore is not TRAINING:
                 failures += _do_if_due(chore, state)
-        failures += [
-            i.text for i in state.store.incidents.all_lasting() if i.kind == "move_refused"
-        ]
+        if refusal := state.store.incidents.lasting("move_refused"):
+            failures.append(refusal.text)
         if failures:
             raise HamkeepError("\n".join(failures))
 

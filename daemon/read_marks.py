@@ -23,12 +23,10 @@ def update_read_marks(state: AccountState, mailbox: Mailbox, landed: Sequence[Mo
             if record.marked_read or (marking and not record.read):
                 store.messages.update(record, replace(record, read=marking, marked_read=marking))
                 uids += [copy.uid for copy in store.copies.of(record.id) if copy.folder == target]
+    if not uids:
+        return
     try:
-        if uids and mailbox.open(target, writable=True).uidvalidity == _uidvalidity(state, target):
+        if mailbox.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
             mailbox.set_read(uids, marking)
     except Refused as error:
         state.log.warning("%s", error)
-
-
-def _uidvalidity(state: AccountState, folder: str) -> int:
-    return state.store.folders.all()[folder].mark.uidvalidity

@@ -3,14 +3,14 @@
 This imports scikit-learn, so the resident daemon runs it in a child process.
 """
 
-import shutil
 from collections.abc import Iterator
 from itertools import chain
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.config.files import write_file
+from hamkeep.config.locks import locked
 from hamkeep.daemon import lessons
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.locks import locked
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.training_plan import Inputs, current_inputs, last_inputs
 from hamkeep.daemon.wording import count
@@ -105,9 +105,7 @@ def _note_opinions(state: AccountState, training: Training, taught: list[int]) -
 def _take(state: AccountState, model: Model, trained_at: float) -> None:
     store = state.store
     if state.usable_model() is not None:
-        staged = state.previous_model_path.with_suffix(".new")
-        shutil.copy(state.model_path, staged)
-        staged.replace(state.previous_model_path)
+        write_file(state.previous_model_path, state.model_path.read_bytes())
     model.save(state.model_path)
     with store.transaction():
         store.notes.set("previous_model_at", store.notes.get("model_at", trained_at))

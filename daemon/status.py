@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from hamkeep.config.locks import is_locked
 from hamkeep.daemon.account import DAEMON_LOCK, AccountState
 from hamkeep.daemon.lessons import shortage
-from hamkeep.daemon.locks import is_locked
 from hamkeep.daemon.records import MINUTE, Incident, Record
 from hamkeep.daemon.report.schedule import next_report_at
 from hamkeep.daemon.training_plan import next_training_at

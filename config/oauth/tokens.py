@@ -1,7 +1,6 @@
 """An account's saved tokens, and their renewal."""
 
 import contextlib
-import fcntl
 import shlex
 import time
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.files import exists, read_text, write_file
+from hamkeep.config.locks import locked
 from hamkeep.config.oauth.endpoints import Refused, endpoints_for
 from hamkeep.config.schema import Account
 
@@ -84,12 +84,11 @@ def _write(tokens: Tokens, state_folder: Path) -> None:
 def _locked(state_folder: Path) -> Iterator[None]:
     """A refresh token may be good for one use, and the daemon and a command can both want it."""
     lock_file = state_folder / "oauth.lock"
-    try:
-        state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock_file.touch(mode=0o600)
-        lock = lock_file.open()
-    except OSError as error:
-        raise HamkeepError(f"Cannot write in {state_folder}: {error.strerror}.") from None
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with contextlib.ExitStack() as held:
+        try:
+            state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock_file.touch(mode=0o600)
+            held.enter_context(locked(lock_file))
+        except OSError as error:
+            raise HamkeepError(f"Cannot write in {state_folder}: {error.strerror}.") from None
         yield

@@ -28,6 +28,9 @@ class Folders:
             for name, role, *mark, looked_at, gap_at in self._db.run("SELECT * FROM folders")
         }
 
+    def uidvalidity(self, name: str) -> int:
+        return int(self._db.value("SELECT uidvalidity FROM folders WHERE name = ?", name))
+
     def save(self, folder: Folder) -> None:
         self._db.run(
             "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
