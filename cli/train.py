@@ -82,8 +82,10 @@ def _train_accounts(config: Path | None, account: str | None, restore: bool) -> 
 def _train_from_files(
     model_file: Path, files: list[tuple[bool, str]], config: Path | None, targets: dict[str, float]
 ) -> None:
+    from hamkeep.cli.model_file import require_room_for_model
     from hamkeep.trainer.files import digesting
 
+    require_room_for_model(model_file)
     with digesting(files) as wait_for_digest:
         settings = _with_targets(config_or_defaults(config), targets)
         # These take as long to load as thousands of messages take to read.

@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from io import BytesIO
 
+import numpy as np
 import pytest
 
 from hamkeep.trainer.message import parse
@@ -63,6 +65,45 @@ def test_too_little_mail_leaves_the_old_model(hamkeep, model):
     result = hamkeep.run("train", *model, "--ham", "few", "--spam", "few", status=1)
     assert "at least 50 good messages and 30 spams" in result.stderr
     assert (hamkeep.home / "model").read_bytes() == before
+
+
+def arrays(**named):
+    archive = BytesIO()
+    np.savez(archive, **named)
+    return archive.getvalue()
+
+
+def train_over(hamkeep, content, status):
+    (hamkeep.home / "model").write_bytes(content)
+    write(hamkeep.home / "ham", raws("ham", 50))
+    write(hamkeep.home / "spam", raws("spam", 30))
+    return hamkeep.run("train", "--model", "model", "--ham", "ham", "--spam", "spam", status=status)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [HAM, b"P", arrays(facts=[1]), arrays(results=[1])[:100]],
+    ids=["mail", "a note", "other arrays", "a broken archive"],
+)
+def test_training_replaces_no_file_that_is_not_a_model(hamkeep, content):
+    assert "not a hamkeep model" in train_over(hamkeep, content, status=2).stderr
+    assert (hamkeep.home / "model").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda raw: raw,
+        lambda raw: raw[: len(raw) // 2],
+        lambda raw: bytes(200) + raw[200:],
+        lambda raw: b"",
+        lambda raw: arrays(facts=b'{"format": 0, "features": 0}', keys=[1], weights=[1]),
+    ],
+    ids=["whole", "cut short", "no beginning", "empty", "another version"],
+)
+def test_training_replaces_an_old_or_damaged_model(hamkeep, model, change):
+    train_over(hamkeep, change((hamkeep.home / "model").read_bytes()), status=0)
+    assert Model.load(hamkeep.home / "model").summary.spam == 30
 
 
 @pytest.mark.parametrize(

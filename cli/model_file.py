@@ -1,0 +1,36 @@
+"""Seeing to it that a new model takes the place of no other kind of file."""
+
+import zipfile
+from pathlib import Path
+
+from hamkeep.config.errors import UsageError
+from hamkeep.config.files import exists
+
+_MEMBERS = {"facts.npy", "keys.npy", "weights.npy"}
+# A zip archive begins with a mark, 26 bytes of numbers, and the name of its first member.
+_MARK, _NAME_AT, _FIRST_MEMBER = b"PK\3\4", 30, b"facts.npy"
+
+
+def require_room_for_model(path: Path) -> None:
+    """A model of any version may be replaced, also a damaged one, and so may an empty file."""
+    try:
+        if not exists(path) or (path.is_file() and _is_or_was_model(path)):
+            return
+    except OSError as error:
+        raise UsageError(f"Cannot tell whether {path} is a model: {error.strerror}.") from None
+    raise UsageError(
+        f"{path} is not a hamkeep model, so it is left alone. "
+        "Give --model another name, or remove it first."
+    )
+
+
+def _is_or_was_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(_NAME_AT + len(_FIRST_MEMBER))
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _MEMBERS.issubset(archive.namelist())
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            # The list of members is at the end, and is lost if the file was cut short.
+            mark, name = head[: len(_MARK)], head[_NAME_AT:]
+            return not head or (mark == _MARK and _FIRST_MEMBER.startswith(name))
