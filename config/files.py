@@ -1,14 +1,20 @@
 """Reading the small files that people write, and writing files safely."""
 
+import glob
 import os
 import stat
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError, UsageError
 
 MAX_FILE_BYTES = 1_000_000
 Owner = tuple[int, int]
+# At four bytes a character, a draft's name still fits in the usual limit of 255.
+_DRAFT_NAME_LENGTH = 50
+_ABANDONED_AFTER_SECONDS = 600
 
 
 def exists(path: Path) -> bool:
@@ -45,18 +51,31 @@ def write_file(
     """Replace a file in one step, so that it is never half written or more open than `mode`."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-            draft = Path(scratch, path.name)
-            with draft.open("wb") as file:
+        # What a kill leaves is named after the file, so that `forget` removes it with the file.
+        prefix = f"{path.name[:_DRAFT_NAME_LENGTH]}.hamkeep-draft-"
+        _remove_abandoned(path.parent, prefix)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=prefix)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(mode)
-            if owner:
-                os.chown(draft, *owner)
-            draft.replace(path)
+                if owner:
+                    os.fchown(descriptor, *owner)
+                os.fchmod(descriptor, mode)
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise HamkeepError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _remove_abandoned(folder: Path, prefix: str) -> None:
+    """A young draft may be that of another process, which is still writing."""
+    for draft in folder.glob(f"{glob.escape(prefix)}*"):
+        with suppress(OSError):
+            if time.time() - draft.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                draft.unlink()
 
 
 def rewrite(path: Path, text: str) -> None:
