@@ -1,6 +1,6 @@
 """Opening the accounts that a command is about, and finding a message in them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from hamkeep.config.loading import load_config, select_accounts
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.wording import describe
+from hamkeep.trainer.examples import NotEnoughMail
 
 _MATCHES_SHOWN = 10
 
@@ -32,15 +33,26 @@ def open_accounts(config_file: Path | None, name: str | None) -> Iterator[list[A
         raise HamkeepError("\n".join(faults))
 
 
-def try_each(states: Sequence[AccountState], act: Callable[[AccountState], None]) -> list[str]:
-    """Returns the failures, so that one account's does not stop the others."""
-    faults = []
+def for_each(states: Iterable[AccountState], act: Callable[[AccountState], None]) -> None:
+    """One account's failure does not stop the others, and is raised once they are done.
+
+    One that is still learning is passed over. That is a failure only if all of them are.
+    """
+    faults, learning, done = [], [], False
     for state in states:
         try:
             act(state)
+            done = True
+        except NotEnoughMail as error:
+            learning.append(f"{state.account.name}: still learning. {error}")
         except HamkeepError as error:
             faults.append(f"{state.account.name}: {error}")
-    return faults
+    if not done:
+        faults += learning
+    elif learning:
+        print("\n".join(learning))
+    if faults:
+        raise HamkeepError("\n".join(faults))
 
 
 def the_one(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import UsageError
 from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
@@ -45,12 +45,10 @@ def filtered_accounts(config: Path | None, name: str | None) -> Iterator[list["A
 def for_each_filtered_account(
     config: Path | None, name: str | None, act: Callable[["AccountState"], None]
 ) -> None:
-    from hamkeep.cli.accounts import try_each
+    from hamkeep.cli.accounts import for_each
 
     with filtered_accounts(config, name) as states:
-        faults = try_each(states, act)
-    if faults:
-        raise HamkeepError("\n".join(faults))
+        for_each(states, act)
 
 
 def only_account(states: list["AccountState"]) -> "AccountState":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hamkeep.cli.options import AccountName, AsJson, ConfigFile
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import UsageError
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
@@ -29,7 +29,7 @@ def report(
     Examples: hamkeep report; hamkeep report --html > report.html
     """
     from hamkeep.cli import report_json
-    from hamkeep.cli.accounts import open_accounts, try_each
+    from hamkeep.cli.accounts import for_each, open_accounts
     from hamkeep.daemon.report import contents, render
 
     if send + as_html + as_json > 1:
@@ -39,8 +39,7 @@ def report(
         if not states:
             raise UsageError("a honeypot account has no report: nothing is filtered there.")
         if send:
-            if faults := try_each(states, _send):
-                raise HamkeepError("\n".join(faults))
+            for_each(states, _send)
             return
         reports = [contents.last_seven_days(state) for state in states]
     if as_json:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
     from hamkeep.daemon.records import Record
 
-    Plan = list[tuple[AccountState, list[Record]]]
+    Plan = dict[AccountState, list[Record]]
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _RECENT_MOVES = 200
@@ -48,7 +48,7 @@ def undo(
 
     Examples: hamkeep undo 1207; hamkeep undo --since 12h
     """
-    from hamkeep.cli.accounts import line, open_accounts
+    from hamkeep.cli.accounts import for_each, line, open_accounts
     from hamkeep.cli.console import agreed
 
     if message and since:
@@ -59,14 +59,14 @@ def undo(
         if not plan:
             print("Nothing to take back.")
             return
-        for state, records in plan:
+        for state, records in plan.items():
             print(f"To return from Junk in {state.account.name}:")
             print("\n".join(f"  {line(record, record.moved_at)}" for record in records))
         is_named = bool(message or since)
         # A shell drops `#1207` as a comment, so the user may have meant another message.
         question = "Go ahead?" if is_named else "No message was named. Take back this last move?"
         if not dry_run and agreed(question, yes=yes, default=is_named):
-            _carry_out(plan, in_bulk=since is not None)
+            for_each(plan, lambda state: _take_back(state, plan[state], in_bulk=since is not None))
 
 
 def parse_since(text: str, now: float) -> float:
@@ -86,31 +86,28 @@ def _plan(states: "list[AccountState]", query: str | None, start: float | None) 
     from hamkeep.daemon.controls import in_junk, search, undoable
 
     if start is not None:
-        return [(state, records) for state in states if (records := undoable(state, start))]
+        return {state: records for state in states if (records := undoable(state, start))}
     if query is None:
         recent = [(s, record) for s in states for record in undoable(s, limit=_RECENT_MOVES)]
         recent.sort(key=lambda pair: (pair[1].moved_at, pair[1].id))
-        return [(state, [record]) for state, record in recent[-1:]]
+        return {state: [record] for state, record in recent[-1:]}
     found = [(state, record) for state in states for record in search(state, query)]
     junked = [(state, record) for state, record in found if in_junk(state, record)]
     if found and not junked:
         raise HamkeepError(f"{query!r} is not in Junk, so there is nothing to take back.")
     state, record = the_one(junked, query)
-    return [(state, [record])]
+    return {state: [record]}
 
 
-def _carry_out(plan: "Plan", *, in_bulk: bool) -> None:
+def _take_back(state: "AccountState", records: "list[Record]", *, in_bulk: bool) -> None:
     from hamkeep.daemon.controls import take_back
     from hamkeep.daemon.session import open_session
     from hamkeep.daemon.wording import count
 
-    left = 0
-    for state, records in plan:
-        with open_session(state) as session:
-            returned = take_back(session, records, in_bulk=in_bulk)
-        print(f"Returned {count(len(returned), 'message')} in {state.account.name}.")
-        left += len(records) - len(returned)
-    if left:
+    with open_session(state) as session:
+        returned = take_back(session, records, in_bulk=in_bulk)
+    print(f"Returned {count(len(returned), 'message')} in {state.account.name}.")
+    if left := len(records) - len(returned):
         raise HamkeepError(
             f"{count(left, 'message')} did not return: no longer in Junk, or the server refused."
         )
