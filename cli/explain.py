@@ -30,8 +30,9 @@ def explain(
     message: Annotated[
         str,
         typer.Argument(
+            metavar="MESSAGE",
             help="A file, - for stdin, or a message in the mailbox: its number, its Message-ID, "
-            "or part of its subject or sender."
+            "or part of its subject or sender.",
         ),
     ],
     model_file: ModelFile = None,

@@ -6,12 +6,26 @@ from typing import Annotated
 
 import typer
 
-from hamkeep.cli.options import ConfigFile, Yes
+from hamkeep.cli.options import ConfigFile, Yes, config_for_completion
 from hamkeep.config.errors import UsageError
 
 
+def _stored_names(context: typer.Context) -> list[str]:
+    from hamkeep.daemon.controls import stored_accounts
+
+    config = config_for_completion(context)
+    return list(stored_accounts(config)) if config else []
+
+
 def forget(
-    account: Annotated[str, typer.Argument(help="Its name, now or formerly, in the config.")],
+    account: Annotated[
+        str,
+        typer.Argument(
+            metavar="ACCOUNT",
+            help="Its name, now or formerly, in the config.",
+            autocompletion=_stored_names,
+        ),
+    ],
     yes: Yes = False,
     config_file: ConfigFile = None,
 ) -> None:

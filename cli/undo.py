@@ -24,7 +24,8 @@ def undo(
     message: Annotated[
         str | None,
         typer.Argument(
-            help="Its number (without #), Message-ID, or part of its subject or sender."
+            metavar="MESSAGE",
+            help="Its number (without #), Message-ID, or part of its subject or sender.",
         ),
     ] = None,
     since: Annotated[

@@ -44,7 +44,7 @@ def init(
     ] = None,
     client_secret: Annotated[
         str | None,
-        _option("--client-secret", "TEXT", "For Google.", envvar="HAMKEEP_CLIENT_SECRET"),
+        _option("--client-secret", "SECRET", "For Google.", envvar="HAMKEEP_CLIENT_SECRET"),
     ] = None,
     junk_folder: Annotated[
         str | None, _option("--junk-folder", "FOLDER", "Where spam goes. Default: found.")
