@@ -53,8 +53,7 @@ def explain(
         return
     with filtered_accounts(config, account) as states:
         if message == "-" or os.path.isfile(message):  # noqa: PTH113 (never raises)
-            known = AccountKnowledge(only_account(states))
-            _show(known.model, *known.read(_read_one(message)))
+            _show_file(only_account(states), message)
         else:
             _show_stored(states, message)
 
@@ -69,6 +68,14 @@ def _read_one(source: str) -> bytes:
     return found[0][1]
 
 
+def _show_file(state: "AccountState", source: str) -> None:
+    from hamkeep.daemon.fingerprint import fingerprint
+
+    known, raw = AccountKnowledge(state), _read_one(source)
+    record = state.store.messages.with_fingerprint(fingerprint(raw))
+    _show(known.model, *known.read(raw), _history(state, record) if record else None)
+
+
 def _show_stored(states: list["AccountState"], query: str) -> None:
     from hamkeep.cli.accounts import the_one
     from hamkeep.daemon.controls import search
@@ -81,10 +88,12 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
             f"The content of #{record.id} is no longer stored. "
             "Save the message from your mail program, and give that file."
         )
-    _show(known.model, message, known.acquaintance.standing(message, record), _history(record))
+    _show(
+        known.model, message, known.acquaintance.standing(message, record), _history(state, record)
+    )
 
 
-def _history(record: "Record") -> list[str]:
+def _history(state: "AccountState", record: "Record") -> list[str]:
     """The model may have learned the message since, and then scores it as it was told."""
     from hamkeep.cli.console import local_time
     from hamkeep.daemon.wording import CORRECTIONS
@@ -103,7 +112,30 @@ def _history(record: "Record") -> list[str]:
         lines.append(
             f"Corrected:  {CORRECTIONS[record.correction]}, {local_time(record.corrected_at)}"
         )
-    return lines
+    return [*lines, f"Label:      {_label(state, record)}"]
+
+
+def _label(state: "AccountState", record: "Record") -> str:
+    """What a training would now be told of the message, and why."""
+    from hamkeep.daemon.labels import label_all
+    from hamkeep.daemon.wording import CORRECTIONS
+    from hamkeep.trainer.examples import Basis
+
+    messages = state.store.messages
+    if state.store.extracts.get(record.id) is None:
+        return "none, as its content is not stored"
+    # Reading every record is slow. Unless it was deleted, only its sender's mail bears on a label.
+    others = (
+        messages.with_extracts() if record.deleted_at else messages.from_sender(record.sender, -1)
+    )
+    labels = label_all(others, state.clock(), learn_from_trash=state.account.learn_from_trash)
+    label = next((label for other, label in labels if other.id == record.id), None)
+    if label is None:
+        return "none, so it is not learned"
+    kind = "spam" if label.is_spam else "ham"
+    if label.basis is Basis.CONFIRMED and record.correction:
+        return f"{kind}, confirmed: {CORRECTIONS[record.correction]}"
+    return f"{kind}, presumed: {label.source}"
 
 
 def _show(

@@ -7,9 +7,11 @@ from io import BytesIO
 import numpy as np
 import pytest
 
+from hamkeep.daemon.records import WEEK
 from hamkeep.trainer.message import parse
 from hamkeep.trainer.model import Model
 from tests.daemon.scene import Scene
+from tests.support.user import SEEN
 from tests.trainer.made_up import raws, usual_model
 
 SPAM, HAM = raws("spam", 1)[0], raws("ham", 1)[0]
@@ -186,3 +188,23 @@ def test_without_a_model_file_the_commands_work_on_the_account(hamkeep, dovecot_
         assert Model.load(state.model_path).summary.max_ham_loss == 0.0001
         assert "restored" in hamkeep.run("train", "--restore").stdout
         assert Model.load(state.model_path).summary.max_ham_loss == 0.001
+
+
+def test_explain_says_where_a_label_came_from(hamkeep, dovecot_user, mail):
+    scene = Scene(hamkeep, dovecot_user, mail).fill()
+    unread = scene.deliver(mail.ham(sender=parse(scene.old_ham[0]).sender), age=2 * WEEK)
+    scene.deliver(mail.ham(sender=parse(unread).sender), flags=[SEEN])
+    rescued, moved = scene.run().moved_spam(), scene.moved_spam()
+    scene.user.move(rescued, "Junk", "INBOX")
+    scene.run()
+    labels = {
+        scene.old_ham[0]: "ham, presumed: read and kept",
+        scene.old_spam[0]: "spam, presumed: put in Junk by another filter",
+        unread: "ham, presumed: unread, from a sender you read",
+        rescued: "ham, confirmed: rescued by you",
+        moved: "none, so it is not learned",
+    }
+    for raw, label in labels.items():
+        assert f"Label:      {label}\n" in hamkeep.run("explain", scene.record(raw).id).stdout
+    (hamkeep.home / "saved.eml").write_bytes(rescued)
+    assert labels[rescued] in hamkeep.run("explain", "saved.eml").stdout
