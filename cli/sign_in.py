@@ -43,7 +43,7 @@ def _on_any_device(endpoints: Endpoints, username: str) -> Tokens:
 
 def _in_a_browser(endpoints: Endpoints, username: str, open_browser: bool) -> Tokens:
     with _Listener() as listener:
-        flow = BrowserFlow(endpoints, username, f"http://127.0.0.1:{listener.server_port}/")
+        flow = BrowserFlow(endpoints, username, listener.server_port)
         typer.echo(
             f"Open this address in a browser and sign in as {username}:\n\n{flow.url}\n\n"
             "A browser on another machine ends on a page that does not load.\n"
@@ -74,7 +74,7 @@ def _await_answer(flow: BrowserFlow, listener: "_Listener") -> str:
         elif flow.is_answered_by(line):
             return line.strip()
         elif line.strip():
-            typer.echo("That is not it. The address begins with http://127.0.0.1", err=True)
+            typer.echo(f"That is not it. The address begins with {flow.redirect_url}", err=True)
     raise HamkeepError("The sign-in was not finished in time. Try again.")
 
 

@@ -66,6 +66,9 @@ class OAuth(Section):
     tenant: Name = Field(
         default="common", description="The Microsoft tenant of a single-tenant app."
     )
+    flow: Annotated[Literal["device", "browser"], LowerCase] | None = Field(
+        default=None, description="`device` or `browser`; unset, `device` where there is one."
+    )
     authorization_url: HttpsUrl | None = Field(
         default=None, description="Another provider's sign-in page."
     )

@@ -46,6 +46,9 @@ def init(
         str | None,
         _option("--client-secret", "SECRET", "For Google.", envvar="HAMKEEP_CLIENT_SECRET"),
     ] = None,
+    oauth_flow: Annotated[
+        str | None, _option("--oauth-flow", "KIND", "browser, where device codes are blocked.")
+    ] = None,
     junk_folder: Annotated[
         str | None, _option("--junk-folder", "FOLDER", "Where spam goes. Default: found.")
     ] = None,
@@ -74,6 +77,7 @@ def init(
     from hamkeep.cli.init.draft import Draft
     from hamkeep.cli.init.steps import set_up
 
+    oauth = {"client_id": client_id, "client_secret": client_secret, "flow": oauth_flow}
     given = {
         "name": name,
         "username": username,
@@ -83,12 +87,14 @@ def init(
         "ca_file": ca_file,
         "password_file": password_file,
         "password_command": password_command,
-        "oauth": client_id and {"client_id": client_id, "client_secret": client_secret},
+        "oauth": client_id and oauth,
         "folders": junk_folder and {"junk": junk_folder},
         "dry_run": None if live is None else not live,
     }
     if sum(map(bool, (password_file, password_command, password_stdin, client_id))) > 1:
         raise UsageError("Give one of the --password options or --client-id, not several.")
+    if oauth_flow and not client_id:
+        raise UsageError("--oauth-flow goes with --client-id.")
     dialogue = Dialogue(interactive=sys.stdin.isatty() and not (yes or password_stdin))
     with Draft(config_file) as draft:
         draft.set(**given)

@@ -24,17 +24,26 @@ class Refused(UsageError):
         super().__init__(f"The sign-in was refused ({self.reason}).")
 
 
+class Unavailable(HamkeepError):
+    """A later try may succeed."""
+
+
 @dataclass(frozen=True)
 class Endpoints:
+    """With a `device_url`, the sign-in is by a code; else in a browser."""
+
     client_id: str
     client_secret: str | None = field(default=None, repr=False)
     token_url: str = ""
     authorization_url: str = ""
     device_url: str = ""
     scopes: tuple[str, ...] = ()
+    redirect_url: str = "http://127.0.0.1:{port}/"
+    # Without both, Google sends no refresh token to a user who has consented before.
+    asks: tuple[tuple[str, str], ...] = (("access_type", "offline"), ("prompt", "consent"))
 
     def post(self, url: str, form: str) -> dict[str, Any]:
-        """Raises `Refused`, or a plain `HamkeepError` if a later try may succeed."""
+        """Raises `Refused` or `Unavailable`."""
         try:
             response = requests.post(
                 url,
@@ -61,8 +70,8 @@ class Endpoints:
         return answer
 
 
-def _unavailable(url: str, fault: str) -> HamkeepError:
-    return HamkeepError(f"The sign-in service {urlsplit(url).hostname} {fault}. Try again later.")
+def _unavailable(url: str, fault: str) -> Unavailable:
+    return Unavailable(f"The sign-in service {urlsplit(url).hostname} {fault}. Try again later.")
 
 
 def endpoints_for(account: Account) -> Endpoints:
@@ -71,7 +80,7 @@ def endpoints_for(account: Account) -> Endpoints:
         raise UsageError(f"The account {account.name} has no `oauth` section.")
     provider = provider_for(account.username, account.host)
     usual = _preset(oauth.provider or (provider.oauth if provider else None), oauth)
-    return replace(
+    endpoints = replace(
         usual,
         client_secret=oauth.client_secret,
         token_url=oauth.token_url or usual.token_url,
@@ -79,6 +88,15 @@ def endpoints_for(account: Account) -> Endpoints:
         device_url=oauth.device_url or usual.device_url,
         scopes=oauth.scopes or usual.scopes,
     )
+    if oauth.flow == "browser":
+        endpoints = replace(endpoints, device_url="")
+    needed = "device_url" if oauth.flow == "device" else "authorization_url"
+    if oauth.flow and not getattr(endpoints, needed):
+        raise UsageError(
+            f"The provider of {account.name} has no known {oauth.flow} flow. "
+            f"Remove `oauth.flow`, or add `oauth.{needed}`."
+        )
+    return endpoints
 
 
 def _preset(provider: str | None, oauth: OAuth) -> Endpoints:
@@ -95,7 +113,12 @@ def _preset(provider: str | None, oauth: OAuth) -> Endpoints:
         return Endpoints(
             oauth.client_id,
             token_url=f"{base}/token",
+            authorization_url=f"{base}/authorize",
             device_url=f"{base}/devicecode",
+            # Its portal does not take 127.0.0.1 without TLS as an app's redirect address.
+            redirect_url="http://localhost:{port}",
+            # Asking for consent anew would shut out users whose administrator has to give it.
+            asks=(),
             scopes=(
                 "offline_access",
                 "https://outlook.office.com/IMAP.AccessAsUser.All",

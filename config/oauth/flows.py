@@ -8,10 +8,11 @@ from oauthlib.oauth2 import DeviceClient, OAuth2Error, WebApplicationClient
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.config.oauth.endpoints import Endpoints, Refused
+from hamkeep.config.oauth.endpoints import Endpoints, Refused, Unavailable
 from hamkeep.config.oauth.tokens import Tokens
 
 SLOW_DOWN_SECONDS = 5  # RFC 8628, section 3.5
+_MOST_FAILED_POLLS = 3
 
 
 class DeviceCode(BaseModel):
@@ -39,7 +40,7 @@ class DeviceFlow:
         form = DeviceClient(endpoints.client_id).prepare_request_body(
             self.code.device_code, include_client_id=True, client_secret=endpoints.client_secret
         )
-        deadline = time.monotonic() + self.code.expires_in
+        deadline, failures = time.monotonic() + self.code.expires_in, 0
         while time.monotonic() < deadline:
             time.sleep(interval)
             try:
@@ -49,29 +50,32 @@ class DeviceFlow:
                     interval += SLOW_DOWN_SECONDS
                 elif refusal.code != "authorization_pending":
                     raise
+            except Unavailable:
+                failures += 1
+                if failures > _MOST_FAILED_POLLS:
+                    raise
+                interval += SLOW_DOWN_SECONDS
         raise HamkeepError("The code ran out before the sign-in was done. Try again.")
 
 
 class BrowserFlow:
     """Have the user open `url`, then call `finish` with the address that the browser is sent to."""
 
-    def __init__(self, endpoints: Endpoints, username: str, redirect_url: str) -> None:
+    def __init__(self, endpoints: Endpoints, username: str, port: int) -> None:
         self._endpoints = endpoints
-        self._redirect_url = redirect_url
+        self.redirect_url = endpoints.redirect_url.format(port=port)
         self._client = WebApplicationClient(endpoints.client_id)
         self._verifier = self._client.create_code_verifier(96)
         self._state = secrets.token_urlsafe()
         self.url: str = self._client.prepare_request_uri(
             endpoints.authorization_url,
-            redirect_uri=redirect_url,
+            redirect_uri=self.redirect_url,
             scope=list(endpoints.scopes),
             state=self._state,
             code_challenge=self._client.create_code_challenge(self._verifier, "S256"),
             code_challenge_method="S256",
             login_hint=username,
-            # Without both, Google sends no refresh token to a user who has consented before.
-            access_type="offline",
-            prompt="consent",
+            **dict(endpoints.asks),
         )
 
     def is_answered_by(self, address: str) -> bool:
@@ -87,7 +91,7 @@ class BrowserFlow:
             raise Refused(str(error.error), error.description or "") from None
         form = self._client.prepare_request_body(
             code=answer["code"],
-            redirect_uri=self._redirect_url,
+            redirect_uri=self.redirect_url,
             code_verifier=self._verifier,
             client_secret=self._endpoints.client_secret,
         )

@@ -61,10 +61,10 @@ def configure(world, service, hamkeep, monkeypatch):
         monkeypatch.setenv(name, value)
         hamkeep.env[name] = value
 
-    def configure(flow):
+    def configure(flow, /, **more):
         start = {"device_url": f"{url}/device", "authorization_url": f"{url}/authorize"}[flow]
         oauth = {**service.CLIENT, "token_url": f"{url}/token", flow: start}
-        config = load_config(hamkeep.configure(user.account(password=None, oauth=oauth)))
+        config = load_config(hamkeep.configure(user.account(password=None, oauth=oauth | more)))
         return config.accounts[0], config.state_folder(config.accounts[0])
 
     return configure
@@ -91,8 +91,13 @@ def test_device_flow_signs_in_and_keeps_tokens_private(configure, service, hamke
 
 
 @pytest.mark.parametrize("browser", ["here", "elsewhere"])
-def test_browser_flow_signs_in(configure, hamkeep, browser):
-    configure("authorization_url")
+@pytest.mark.parametrize(
+    ("provider", "host", "prompt"),
+    [("google", "127.0.0.1", "consent"), ("microsoft", "localhost", None)],
+)
+def test_browser_flow_signs_in(configure, service, hamkeep, browser, provider, host, prompt):
+    account, _ = configure("authorization_url", provider=provider, flow="browser")
+    assert not endpoints_for(account).device_url
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     command = [EXECUTABLE, "login", "--no-browser"]
     with subprocess.Popen(command, env=hamkeep.env, text=True, **pipes) as process:
@@ -106,6 +111,8 @@ def test_browser_flow_signs_in(configure, hamkeep, browser):
         finally:
             process.kill()
     assert "the mail server accepts it" in output
+    assert service.authorized["redirect_uri"].startswith(f"http://{host}:")
+    assert service.authorized.get("prompt") == prompt
 
 
 def test_init_signs_in_before_it_logs_in(configure, hamkeep):
@@ -125,6 +132,28 @@ def test_device_flow_slows_down_when_told_and_stops_when_declined(configure, ser
     with pytest.raises(HamkeepError, match="access_denied"):
         flows.DeviceFlow(endpoints_for(account)).finish()
     assert waits == [0, 5]
+
+
+def test_device_flow_outlasts_a_short_outage_but_not_a_long_one(configure, service, monkeypatch):
+    account, _ = configure("device_url")
+    service.errors, waits = ["temporarily_unavailable"] * 2, []
+    monkeypatch.setattr(flows.time, "sleep", waits.append)
+    assert flows.DeviceFlow(endpoints_for(account)).finish().access_token == service.access_token
+    assert waits == [0, 5, 10]
+    service.errors = ["temporarily_unavailable"] * 10
+    with pytest.raises(HamkeepError, match="Try again later"):
+        flows.DeviceFlow(endpoints_for(account)).finish()
+
+
+def test_a_flow_that_the_provider_lacks_is_named(configure, hamkeep):
+    configure("device_url", flow="browser")
+    assert "add `oauth.authorization_url`" in hamkeep.run("login", status=2).stderr
+
+
+def test_init_checks_the_flow_before_it_connects(hamkeep):
+    call = ["init", "--host", "127.0.0.1", "--username", "me", "--oauth-flow"]
+    assert "goes with --client-id" in hamkeep.run(*call, "browser", status=2).stderr
+    assert "'browser'" in hamkeep.run(*call, "other", "--client-id", "x", status=2).stderr
 
 
 @pytest.mark.parametrize("rotates", [True, False])
@@ -191,3 +220,4 @@ def test_provider_decides_the_flow():
     )
     assert google.authorization_url and not google.device_url
     assert microsoft.device_url.endswith("/common/oauth2/v2.0/devicecode")
+    assert microsoft.authorization_url.endswith("/common/oauth2/v2.0/authorize")
