@@ -44,6 +44,7 @@ _AUTHORISATION_CODE = (
     "Switch on IMAP in the web mail's settings, and use the authorisation code that it shows "
     "as the password."
 )
+_OR_SHORT_NAME = " If that fails, try the part of the address before the @ as the username."
 _YAHOO_ADVICE = "Use an app password: Account security, Generate app password."
 
 PROVIDERS = (
@@ -60,9 +61,9 @@ PROVIDERS = (
         "Outlook and Microsoft 365",
         Server("outlook.office365.com"),
         (
-            *_under("outlook", "com de es fr it jp"),
-            *_under("hotmail", "com co.uk de es fr it"),
-            *_under("live", "com co.uk de fr it nl"),
+            *_under("outlook", "com at be com.au com.br cz de dk es fr ie in it jp pt"),
+            *_under("hotmail", "com be ca co.jp co.uk com.au com.br de dk es fi fr it nl no se"),
+            *_under("live", "com at be ca co.uk com.au de dk fr ie it jp nl no se"),
             "msn.com",
         ),
         ("*.protection.outlook.com", "*.mx.microsoft"),
@@ -76,13 +77,17 @@ PROVIDERS = (
         Server("imap.mail.me.com"),
         ("icloud.com", "me.com", "mac.com"),
         ("*.mail.icloud.com",),
-        "Use an app-specific password from https://account.apple.com, under Sign-In and Security. "
-        "If that fails, try the part of the address before the @ as the username.",
+        "Use an app-specific password from https://account.apple.com, under Sign-In and Security."
+        + _OR_SHORT_NAME,
     ),
     Provider(
         "Yahoo",
         Server("imap.mail.yahoo.com"),
-        (*_under("yahoo", "com co.uk com.au com.br de es fr it"), "ymail.com", "rocketmail.com"),
+        (
+            *_under("yahoo", "com co.nz co.uk com.ar com.au com.br com.mx de es fr it se"),
+            "ymail.com",
+            "rocketmail.com",
+        ),
         ("*.am0.yahoodns.net",),
         _YAHOO_ADVICE,
     ),
@@ -94,13 +99,15 @@ PROVIDERS = (
         ("*.messagingengine.com",),
         "Use an app password with IMAP access: Settings, Privacy & Security.",
     ),
-    Provider("GMX", Server("imap.gmx.net"), _under("gmx", "net de at ch"), advice=_ENABLE_IMAP),
+    Provider(
+        "GMX", Server("imap.gmx.net"), _under("gmx", "net de at ch eu org"), advice=_ENABLE_IMAP
+    ),
     Provider(
         "GMX.com", Server("imap.gmx.com"), _under("gmx", "com co.uk es fr it us"), (), _ENABLE_IMAP
     ),
-    Provider("WEB.DE", Server("imap.web.de"), ("web.de",), advice=_ENABLE_IMAP),
+    Provider("WEB.DE", Server("imap.web.de"), ("web.de",), advice=_ENABLE_IMAP + _OR_SHORT_NAME),
     Provider("mailbox.org", Server("imap.mailbox.org"), ("mailbox.org",), ("*.mailbox.org",)),
-    Provider("Posteo", Server("posteo.de"), _under("posteo", "de net org")),
+    Provider("Posteo", Server("posteo.de"), _under("posteo", "de at ch com eu net org")),
     Provider("Migadu", Server("imap.migadu.com"), (), ("*.migadu.com",)),
     Provider("Zoho", Server("imap.zoho.com"), ("zoho.com", "zohomail.com"), advice=_ENABLE_IMAP),
     Provider(
@@ -112,7 +119,12 @@ PROVIDERS = (
     ),
     Provider("NetEase 163", Server("imap.163.com"), ("163.com",), advice=_AUTHORISATION_CODE),
     Provider("NetEase 126", Server("imap.126.com"), ("126.com",), advice=_AUTHORISATION_CODE),
-    Provider("QQ Mail", Server("imap.qq.com"), ("qq.com",), advice=_AUTHORISATION_CODE),
+    Provider(
+        "QQ Mail",
+        Server("imap.qq.com"),
+        ("qq.com", "foxmail.com"),
+        advice=_AUTHORISATION_CODE + _OR_SHORT_NAME,
+    ),
     Provider(
         "Proton Mail Bridge",
         Server("127.0.0.1", 1143, "starttls"),

@@ -134,3 +134,22 @@ def test_port_and_security_follow_each_other(settings, expected):
 def test_smtp_port_465_means_tls():
     assert servers.smtp_server(Smtp(host="h")) == Server("h", 587, "starttls")
     assert servers.smtp_server(Smtp(host="h", port=465)) == Server("h", 465, "tls")
+
+
+@pytest.mark.parametrize(
+    ("address", "host"),
+    [
+        ("me@hotmail.nl", "outlook.office365.com"),
+        ("me@outlook.com.au", "outlook.office365.com"),
+        ("me@gmx.eu", "imap.gmx.net"),
+        ("me@gmx.fr", "imap.gmx.com"),
+        ("me@foxmail.com", "imap.qq.com"),
+    ],
+)
+def test_a_providers_other_domains_have_its_preset(address, host):
+    assert provider_for(address, None).imap == Server(host)
+
+
+@pytest.mark.parametrize("address", ["me@icloud.com", "me@web.de", "me@qq.com"])
+def test_advice_names_the_short_username_where_a_provider_uses_it(address):
+    assert "before the @" in provider_for(address, None).advice
