@@ -17,11 +17,15 @@ from hamkeep.systemd.manager import Manager
 _TEMPLATES = {Manager.SYSTEM: "hamkeep.service", Manager.USER: "hamkeep-user.service"}
 # What ProtectHome= and PrivateTmp= hide from the system service.
 _HIDDEN = ("/home", "/root", "/run/user", "/tmp", "/var/home", "/var/tmp")
+_CREDENTIALS_SINCE = 247
 _GROWING_DELAY_SINCE = 254
 
 
 def render(manager: Manager, config: Config, config_file: Path) -> str:
     text = files(__package__).joinpath(_TEMPLATES[manager]).read_text(encoding="utf-8")
+    version = manager.version()
+    if manager is Manager.SYSTEM:
+        _require_passwords_to_arrive(config, version)
     program = f"{_quote(sys.executable)} {_argument(_script())}"
     lines = [f"ExecStart={program} run --config {_argument(config_file)}"]
     lines += [f"Environment={_quote(pair)}" for pair in _environment(manager, config)]
@@ -34,7 +38,7 @@ def render(manager: Manager, config: Config, config_file: Path) -> str:
     if any(not line.isprintable() for line in lines):
         raise UsageError("A path has a control character in it, which no unit file can hold.")
     text = re.sub(r"(?m)^ExecStart=.*", lambda _: "\n".join(lines), text)
-    if (manager.version() or 0) >= _GROWING_DELAY_SINCE:
+    if (version or 0) >= _GROWING_DELAY_SINCE:
         text = text.replace("\n#Restart", "\nRestart")
     return text
 
@@ -78,6 +82,19 @@ def _environment(manager: Manager, config: Config) -> Iterator[str]:
         if any(login.password_command for login in config.logins):
             names.append("PATH")
         yield from (f"{name}={os.environ[name]}" for name in names if name in os.environ)
+
+
+def _require_passwords_to_arrive(config: Config, version: int | None) -> None:
+    """systemd passes over a line that it cannot use, and the service then has no password."""
+    names = [login.password_credential for login in config.logins if login.password_credential]
+    if not all(name.isascii() for name in names):
+        raise UsageError("systemd takes only ASCII in a `password_credential`. Rename it.")
+    needs_credentials = names or any(login.password_file for login in config.logins)
+    if needs_credentials and version and version < _CREDENTIALS_SINCE:
+        raise UsageError(
+            f"systemd {version} cannot hand a password to the system service; that needs "
+            f"{_CREDENTIALS_SINCE}. Install the user service with --user."
+        )
 
 
 def _credentials(manager: Manager, config: Config) -> dict[str, Path]:

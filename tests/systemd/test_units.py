@@ -55,6 +55,33 @@ def test_system_unit_is_hardened(hamkeep, tmp_path):
     assert f"LoadCredential={credentials.name_for(password_file)}:{password_file}\n" in installed
 
 
+def pretend_version(hamkeep, version):
+    program = hamkeep.home / "systemctl"
+    program.write_text(f"#!/bin/sh\necho {version}\n")
+    program.chmod(0o700)
+    hamkeep.env["PATH"] = str(hamkeep.home)
+
+
+def test_a_systemd_without_credentials_gets_only_the_user_service(hamkeep):
+    hamkeep.configure(ACCOUNT)
+    pretend_version(hamkeep, "245.4-4ubuntu3")
+    assert "--user" in hamkeep.run("service", "install", "--system", "--print", status=2).stderr
+    assert "ExecStart=" in hamkeep.run("service", "install", "--user", "--print").stdout
+
+
+@pytest.mark.parametrize(("version", "grows"), [("247.3-7", False), ("254", True)])
+def test_the_restart_delay_grows_where_systemd_can_do_that(hamkeep, version, grows):
+    hamkeep.configure(ACCOUNT)
+    pretend_version(hamkeep, version)
+    unit = settings(hamkeep.run("service", "install", "--system", "--print").stdout)
+    assert ("RestartSteps=5" in unit, "RestartMaxDelaySec=600" in unit) == (grows, grows)
+
+
+def test_a_credential_that_systemd_would_ignore_is_refused(hamkeep):
+    hamkeep.configure(ACCOUNT | {"password": None, "password_credential": "büro"})
+    assert "ASCII" in hamkeep.run("service", "install", "--system", "--print", status=2).stderr
+
+
 def test_bad_config_installs_nothing(hamkeep):
     hamkeep.configure(ACCOUNT, nonsense=1)
     assert "nonsense" in hamkeep.run("service", "install", "--user", status=2).stderr
