@@ -16,6 +16,9 @@ from hamkeep.config.servers import network_fault, smtp_server, tls_context
 from hamkeep.config.text import printable
 
 TIMEOUT_SECONDS = 30
+# A server may scan a message before it confirms it. Giving up sooner would have the message sent
+# twice (RFC 5321, section 4.5.3.2.6).
+_CONFIRMATION_SECONDS = 600
 _CONTINUE, _AUTHENTICATED = 334, 235
 _OR_USE_IMAP = "Check `report.smtp`, or remove it to have reports put in the inbox over IMAP."
 
@@ -24,7 +27,10 @@ def send(message: EmailMessage, report: Report, account: Account, state_folder: 
     if report.smtp is None:
         raise UsageError("No SMTP server is set. Add `report.smtp` to the config.")
     with session(report.smtp, account, state_folder) as client:
+        assert client.sock is not None
+        client.sock.settimeout(_CONFIRMATION_SECONDS)
         client.send_message(message)
+        client.sock.settimeout(TIMEOUT_SECONDS)
 
 
 @contextlib.contextmanager

@@ -1,3 +1,4 @@
+import smtplib
 from email.message import EmailMessage
 
 import pytest
@@ -62,3 +63,17 @@ def test_wrong_password_is_tried_once(start, post, postbox):
 def test_refusal_gives_the_servers_reason(start, post):
     with pytest.raises(HamkeepError, match="550 No such mailbox"):
         post(start(), to="nobody@example.org")
+
+
+def test_waits_ten_minutes_for_a_message_to_be_confirmed(start, post, monkeypatch):
+    patience, read_reply = {}, smtplib.SMTP.getreply
+
+    def getreply(client):
+        code, text = read_reply(client)
+        patience[code] = client.sock.gettimeout()
+        return code, text
+
+    monkeypatch.setattr(smtplib.SMTP, "getreply", getreply)
+    post(start())
+    logged_in, accepted, goodbye = 235, 250, 221
+    assert [patience[code] for code in (logged_in, accepted, goodbye)] == [30, 600, 30]
