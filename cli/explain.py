@@ -131,7 +131,7 @@ def _label(state: "AccountState", record: "Record") -> str:
     labels = label_all(others, state.clock(), learn_from_trash=state.account.learn_from_trash)
     label = next((label for other, label in labels if other.id == record.id), None)
     if label is None:
-        return "none, so it is not learned"
+        return "none for now, so it is not learned"
     kind = "spam" if label.is_spam else "ham"
     if label.basis is Basis.CONFIRMED and record.correction:
         return f"{kind}, confirmed: {CORRECTIONS[record.correction]}"

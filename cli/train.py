@@ -52,7 +52,7 @@ def train(
     account: AccountName = None,
     config: ConfigFile = None,
 ) -> None:
-    """Retrain the configured accounts now, or train a model from files.
+    """Retrain the accounts now, or train a model from files.
 
     Examples: hamkeep train; hamkeep train --model my.model --ham ~/Maildir --spam junk.mbox
     """

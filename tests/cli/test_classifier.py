@@ -202,7 +202,7 @@ def test_explain_says_where_a_label_came_from(hamkeep, dovecot_user, mail):
         scene.old_spam[0]: "spam, presumed: put in Junk by another filter",
         unread: "ham, presumed: unread, from a sender you read",
         rescued: "ham, confirmed: rescued by you",
-        moved: "none, so it is not learned",
+        moved: "none for now, so it is not learned",
     }
     for raw, label in labels.items():
         assert f"Label:      {label}\n" in hamkeep.run("explain", scene.record(raw).id).stdout
