@@ -1,7 +1,6 @@
 """The everyday commands with five years of history, against the same with none."""
 
 import time
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -21,8 +20,7 @@ def add_history(config):
         for number in range(DAYS * A_DAY):
             at = time.time() - DAY - number * DAY / A_DAY
             is_spam, corrected = number % 3 == 0, number % 100 == 1
-            record = replace(
-                pattern,
+            record = pattern._replace(
                 id=0,
                 fingerprint=number.to_bytes(32),
                 sender=f"sender{number % 5000}@example.net",

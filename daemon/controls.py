@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
@@ -82,7 +81,7 @@ def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
             for record, judged in zip(_current(state, records), records, strict=True):
                 if not record.protected:
                     # For the report's list of close calls. Its verdict on arrival stands.
-                    scored = replace(record, score=judged.score, threshold=judged.threshold)
+                    scored = record._replace(score=judged.score, threshold=judged.threshold)
                     state.store.messages.update(record, scored)
                     copies = state.filtered_copies(record)
                     moves += session.mover.intend(copies, "preview", session.lookout.layout.junk)

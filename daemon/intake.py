@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate, takewhile
 
 from hamkeep.config.text import printable
@@ -115,7 +114,7 @@ class Intake:
         now = self._state.clock()
         for copy in copies:
             delay = min(DAY, MINUTE * 4 ** min(copy.attempts - 1, 6)) if copy.attempts else 0
-            later = replace(copy, attempts=copy.attempts + 1, retry_at=now + delay)
+            later = copy._replace(attempts=copy.attempts + 1, retry_at=now + delay)
             self._store.copies.update(copy, later)
             if copy.attempts == 1:
                 text = f"cannot read message {copy.uid} of {printable(copy.folder)}: {cause}"

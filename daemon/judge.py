@@ -1,7 +1,6 @@
 """Giving new mail its verdict, and deciding whether that verdict is acted on."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from hamkeep.daemon import brake
@@ -39,7 +38,7 @@ class Judge:
             return []
         now = self._state.clock()
         judged = [
-            replace(record, judged_at=now, dry_run=self._dry_run) if record.verdict else record
+            record._replace(judged_at=now, dry_run=self._dry_run) if record.verdict else record
             for record in verdicts_on(pending, self._state, model, self._acquaintance)
         ]
         if self.may_move:
@@ -94,8 +93,7 @@ def verdicts_on(
                 # The model's own score says little about a message that it was trained on.
                 score = scores[record.id] if record.held_out is None else record.held_out
                 decision = decide(score, model, acquaintance.standing(stored[record.id], record))
-                record = replace(
-                    record,
+                record = record._replace(
                     score=score,
                     threshold=model.threshold,
                     verdict=decision.verdict.value,
@@ -106,4 +104,4 @@ def verdicts_on(
 
 
 def _held(record: Record) -> Record:
-    return replace(record, stage="held" if record.verdict == Verdict.SPAM else "done")
+    return record._replace(stage="held" if record.verdict == Verdict.SPAM else "done")

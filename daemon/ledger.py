@@ -52,7 +52,7 @@ class Ledger:
         """`copy` has been identified. Call within a transaction."""
         store = self._store
         others = store.copies.of(record.id)
-        store.copies.update(copy, replace(copy, message=record.id))
+        store.copies.update(copy, copy._replace(message=record.id))
         move = store.journal.awaited(record.id, copy.folder) if record.place else None
         if move is None:
             after = meaning.after_sighting(record, copy, others, self._watching_since)
@@ -64,7 +64,7 @@ class Ledger:
 
     def record_bulk(self, now: float) -> None:
         for record in bulk_among(self._store.messages.corrected(now - _BULK_SECONDS)):
-            self._store.messages.update(record, replace(record, in_bulk=True))
+            self._store.messages.update(record, record._replace(in_bulk=True))
 
     def save(self, before: Record, after: Record) -> None:
         self._store.messages.update(before, after)
@@ -123,7 +123,7 @@ class Ledger:
             self.save(record, meaning.after_loss(record, copy, others, now))
 
     def _record_flags(self, before: Copy, flags: Flags, now: float) -> None:
-        copy = replace(before, **flags._asdict())
+        copy = before._replace(**flags._asdict())
         self._store.copies.update(before, copy)
         if copy.message is None:
             return
@@ -133,6 +133,6 @@ class Ledger:
         if copy.deleted and not before.deleted:
             after = meaning.after_loss(after, copy, others, now)
         elif before.deleted and not copy.deleted:
-            revived = replace(copy, arrived=True, found_at=now, absent_at=now)
+            revived = copy._replace(arrived=True, found_at=now, absent_at=now)
             after = meaning.after_sighting(after, revived, others, self._watching_since)
         self.save(record, after)

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hamkeep.daemon.records import MINUTE, Copy, Correction, Move, Place, Record, Role
 
@@ -31,13 +30,13 @@ def after_sighting(
     if record.place is None:
         record = _first_sighting(record, copy)
     elif copy.role == "trash":
-        record = _deleted(replace(record, trashed=True), _real(others), copy.found_at)
+        record = _deleted(record._replace(trashed=True), _real(others), copy.found_at)
     elif copy.role == "all":
         record = _seen_in_all_mail(record, copy, others)
     elif not copy.arrived:
         record = _found_again(record, copy, _real(others))
     elif _is_client_filter(record, copy, watching_since):
-        record = replace(record, origin="provider", place="junk", stage="done", deleted_at=None)
+        record = record._replace(origin="provider", place="junk", stage="done", deleted_at=None)
     elif not _may_be_second_delivery(record, copy, _real(others)):
         record = _moved_by_user(record, copy, _real(others))
     record = after_flags(record, copy, copy.found_at)
@@ -48,12 +47,12 @@ def after_flags(record: Record, copy: Copy, now: float, *, was_flagged: bool = F
     if record.origin == "own":
         return record
     if was_flagged and not copy.flagged:
-        record = replace(record, flagged=False)
+        record = record._replace(flagged=False)
     if copy.seen and not record.read:
         checked_at = now if record.place == "junk" else record.checked_at
-        record = replace(record, read=True, checked_at=checked_at)
+        record = record._replace(read=True, checked_at=checked_at)
     if copy.flagged and not record.flagged:
-        record = replace(record, flagged=True)
+        record = record._replace(flagged=True)
         if record.correction != "rescued":
             record = _corrected(record, "kept", now)
     return record
@@ -69,43 +68,43 @@ def after_loss(record: Record, lost: Copy, others: Sequence[Copy], now: float) -
     if appended:
         return _moved_by_user(record, appended[-1], ())
     if record.place == "unclear" and len({_place_of(copy) for copy in real}) == 1:
-        return replace(record, place=_place_of(real[0]))
+        return record._replace(place=_place_of(real[0]))
     archived = lost.role == "filtered" and all(copy.role != "filtered" for copy in left)
     if archived and record.place == "delivered":
-        return replace(record, place="filed", stage="done")
+        return record._replace(place="filed", stage="done")
     return record
 
 
 def after_own_move(record: Record, move: Move) -> Record:
     """One of hamkeep's own moves has landed."""
-    record = replace(record, stage="done", deleted_at=None)
+    record = record._replace(stage="done", deleted_at=None)
     match move.kind:
         case "spam" | "preview":
-            return replace(record, place="junk", moved_at=move.at)
+            return record._replace(place="junk", moved_at=move.at)
         case "unsure":
-            return replace(record, place="unsure")
+            return record._replace(place="unsure")
         case "undo":
-            record = replace(record, place="delivered", checked_at=move.at)
+            record = record._replace(place="delivered", checked_at=move.at)
             return _corrected(record, "rescued", move.at)
         case "bulk_undo":
-            return _corrected(replace(record, place="delivered"), "taken_back", move.at)
+            return _corrected(record._replace(place="delivered"), "taken_back", move.at)
 
 
 def _first_sighting(record: Record, copy: Copy) -> Record:
-    record = replace(record, place=_place_of(copy), read=copy.seen)
+    record = record._replace(place=_place_of(copy), read=copy.seen)
     if copy.role == "filtered" and copy.fresh:
-        return replace(record, origin="new", stage="pending")
+        return record._replace(origin="new", stage="pending")
     if copy.role == "trash":
-        return replace(record, trashed=True, deleted_at=copy.found_at)
+        return record._replace(trashed=True, deleted_at=copy.found_at)
     if record.place != "junk":
         return record
-    record = replace(record, flagged=copy.flagged)
+    record = record._replace(flagged=copy.flagged)
     if copy.role == "honeypot":
         return _corrected(record, "trapped", copy.found_at)
     if copy.role == "junk" and copy.arrived and not copy.fresh:
         return _corrected(record, "junked", copy.found_at)
     # Whether it was flagged before or after it was junked, nobody can tell.
-    return replace(record, origin="provider", place="unclear" if copy.flagged else "junk")
+    return record._replace(origin="provider", place="unclear" if copy.flagged else "junk")
 
 
 def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Record:
@@ -119,7 +118,7 @@ def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Rec
 def _found_again(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     """Found in a folder read from scratch, which shows where it is but not who put it there."""
     seen_leaving = _just_deleted(record, copy) and not real
-    record = replace(record, deleted_at=None)
+    record = record._replace(deleted_at=None)
     if _is_set_aside(copy) == (record.place in _SET_ASIDE):
         return record
     if seen_leaving and record.correction is None:
@@ -127,7 +126,7 @@ def _found_again(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     explained = record.correction is not None or record.moved_at is not None
     if real and explained:
         return record
-    return replace(record, place="unclear" if real or not _is_set_aside(copy) else _place_of(copy))
+    return record._replace(place="unclear" if real or not _is_set_aside(copy) else _place_of(copy))
 
 
 def _is_client_filter(record: Record, copy: Copy, watching_since: float) -> bool:
@@ -165,23 +164,23 @@ def _is_other_half_of_move(record: Record, lost: Copy, copy: Copy, now: float) -
 
 def _moved_by_user(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     was, now = record.place, copy.found_at
-    record = replace(record, deleted_at=None, trashed=False)
+    record = record._replace(deleted_at=None, trashed=False)
     if _place_of(copy) == "junk":
         if was == "junk":
             return record
         correction: Correction = "trapped" if copy.role == "honeypot" else "junked"
         # The flags it came with are older than the move.
-        record = replace(record, place="junk", flagged=record.flagged or copy.flagged)
-        return _corrected(replace(record, read=record.read or copy.seen), correction, now)
+        record = record._replace(place="junk", flagged=record.flagged or copy.flagged)
+        return _corrected(record._replace(read=record.read or copy.seen), correction, now)
     if copy.role == "unsure":
-        return replace(record, place="unsure", stage="done")
+        return record._replace(place="unsure", stage="done")
     place: Place = "delivered" if copy.role == "filtered" else "filed"
     if was not in _SET_ASIDE:
         # With its first copy still in place, this one can be the work of a server-side rule.
-        return record if real and was == "delivered" else replace(record, place=place)
+        return record if real and was == "delivered" else record._replace(place=place)
     if _may_predate_junk(record, copy, real):
-        return replace(record, place="unclear") if copy.role == "filtered" else record
-    return _corrected(replace(record, place=place, checked_at=now), "rescued", now)
+        return record._replace(place="unclear") if copy.role == "filtered" else record
+    return _corrected(record._replace(place=place, checked_at=now), "rescued", now)
 
 
 def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
@@ -191,13 +190,13 @@ def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
 
 
 def _corrected(record: Record, correction: Correction, now: float) -> Record:
-    return replace(record, correction=correction, corrected_at=now, in_bulk=False, stage="done")
+    return record._replace(correction=correction, corrected_at=now, in_bulk=False, stage="done")
 
 
 def _deleted(record: Record, left: Sequence[Copy], now: float) -> Record:
     if left or record.deleted_at is not None:
         return record
-    return replace(record, deleted_at=now, stage="done")
+    return record._replace(deleted_at=now, stage="done")
 
 
 def _just_deleted(record: Record, copy: Copy) -> bool:

@@ -5,7 +5,6 @@ never used: some servers omit it and some get it wrong.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from hamkeep.config.text import printable
@@ -87,7 +86,7 @@ class Mover:
                     self._close_unseen(move, source, folders.get(move.target))
                 elif source is not None and self._may_remove(move, source):
                     uidvalidity = folders[source.folder].mark.uidvalidity
-                    leftovers.append(replace(move, uid=source.uid, uidvalidity=uidvalidity))
+                    leftovers.append(move._replace(uid=source.uid, uidvalidity=uidvalidity))
                 else:
                     landed.append(move)
         if not may_write:
@@ -109,7 +108,7 @@ class Mover:
         passed_through = target is not None and target.gap_at >= move.at
         if source is None and passed_through:
             moved = meaning.after_own_move(record, move)
-            self._ledger.save(record, replace(moved, deleted_at=record.deleted_at))
+            self._ledger.save(record, moved._replace(deleted_at=record.deleted_at))
             self._store.journal.advance([move], "done")
         elif move.step == "sent" or passed_through:
             # Trying again could pile up copies.
@@ -123,7 +122,7 @@ class Mover:
         """Abandon the move, and do not judge the message again."""
         self._store.journal.advance([move], "abandoned")
         record = self._store.messages.get(move.message)
-        self._ledger.save(record, replace(record, stage="done"))
+        self._ledger.save(record, record._replace(stage="done"))
 
     def _may_remove(self, move: Move, source: Copy) -> bool:
         """Only while the checked copy is still there, and the user has not touched the original."""

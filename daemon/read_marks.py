@@ -1,7 +1,6 @@
 """The option `mark_spam_read`: setting \\Seen on moved spam, and clearing it again on undo."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.imap_errors import Refused
@@ -21,7 +20,7 @@ def update_read_marks(state: AccountState, mailbox: Mailbox, landed: Sequence[Mo
     with store.transaction():
         for record in records:
             if record.marked_read or (marking and not record.read):
-                store.messages.update(record, replace(record, read=marking, marked_read=marking))
+                store.messages.update(record, record._replace(read=marking, marked_read=marking))
                 uids += [copy.uid for copy in store.copies.of(record.id) if copy.folder == target]
     if not uids:
         return

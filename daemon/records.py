@@ -1,6 +1,5 @@
 """What hamkeep knows about an account, as plain values. Times are seconds since the epoch."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 MINUTE = 60
@@ -57,8 +56,7 @@ class Stamp(NamedTuple):
     saved_at: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(NamedTuple):
     name: str
     role: Role
     mark: Mark
@@ -67,8 +65,7 @@ class Folder:
     gap_at: float = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Copy:
+class Copy(NamedTuple):
     """One UID in one folder. It has no `message` until its content has been identified."""
 
     folder: str
@@ -96,8 +93,7 @@ class Copy:
         return Flags(bool(self.seen), bool(self.flagged), bool(self.deleted))
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """One message, whichever folders hold it."""
 
     id: int
@@ -142,8 +138,7 @@ class Record:
         return vouched_for or self.origin == "own" or self.place == "unclear"
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(NamedTuple):
     """A line of the journal."""
 
     id: int
@@ -157,8 +152,7 @@ class Move:
     step: MoveStep = "intended"
 
 
-@dataclass(frozen=True, slots=True)
-class Incident:
+class Incident(NamedTuple):
     """Something the user should hear of. It lasts until `ended_at`."""
 
     id: int

@@ -4,22 +4,22 @@ from hashlib import blake2b
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.fingerprint import fingerprint, postmarks
+from hamkeep.daemon.fingerprint import identify
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.store import Store
-from hamkeep.daemon.wording import describe
+from hamkeep.daemon.wording import OWN_SUBJECT, describe
 from hamkeep.trainer.extract import pack
-from hamkeep.trainer.message import MAX_MESSAGE_BYTES, Message, parse
+from hamkeep.trainer.message import Message, parse
 
 _LONGEST_FIELD = 320
 
 
 def register(state: AccountState, copy: Copy, raw: bytes) -> Record:
-    store, identity = state.store, fingerprint(raw)
+    store, (identity, marks) = state.store, identify(raw)
     record = store.messages.with_fingerprint(identity)
     if record is not None and store.extracts.has(record.id):
         return record
-    message, marks = parse(raw), postmarks(raw)
+    message = parse(raw)
     record = record or _rewritten(state, copy, marks, message)
     record = record or _add(state, copy, identity, marks, message)
     if record.origin != "own":
@@ -36,7 +36,7 @@ def _add(state: AccountState, copy: Copy, identity: bytes, marks: str, message: 
     # What the user sent is in All Mail too, and some clients file a reply beside the question.
     never_delivered = copy.seen and not message.header("received")
     sent = message.sender in state.account.own_addresses and (copy.role == "all" or never_delivered)
-    own = sent or state.store.contacts.is_own_mail(_own_digest(message))
+    own = sent or _is_own_mail(state.store, message)
     record = Record(
         id=0,
         fingerprint=identity,
@@ -50,11 +50,8 @@ def _add(state: AccountState, copy: Copy, identity: bytes, marks: str, message: 
         origin="own" if own else "history",
     )
     record = state.store.messages.add(record)
-    unread = list(message.unread)
-    if copy.size > MAX_MESSAGE_BYTES:
-        unread.append(f"only its first {MAX_MESSAGE_BYTES:,} bytes were downloaded")
-    if unread and copy.fresh:
-        state.log.info("read %s in part: %s", describe(record), printable("; ".join(unread)))
+    if message.unread and copy.fresh:
+        state.log.info("read %s in part: %s", describe(record), "; ".join(message.unread))
     return record
 
 
@@ -73,6 +70,11 @@ def _rewritten(state: AccountState, copy: Copy, marks: str, message: Message) ->
 
 def _essence(message: Message) -> tuple[object, ...]:
     return message.sender, message.recipients, _visible_content(message)
+
+
+def _is_own_mail(store: Store, message: Message) -> bool:
+    may_be = message.subject.startswith(OWN_SUBJECT)
+    return may_be and store.contacts.is_own_mail(_own_digest(message))
 
 
 def _own_digest(message: Message) -> bytes:

@@ -6,7 +6,6 @@ mail, `judge` gives the verdict, and `mover` takes it to Junk.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.connection import connect
@@ -90,7 +89,7 @@ class Session:
             for before, after in judged:
                 intended = self._intend(after) if after.stage == "pending" else []
                 if after.stage == "pending" and not intended:
-                    after = replace(after, stage="done")
+                    after = after._replace(stage="done")
                 self.state.store.messages.update(before, after)
                 moves += intended
                 if after.stage == "held":

@@ -3,6 +3,9 @@
 from hamkeep.config.text import printable
 from hamkeep.daemon.records import Correction, Record
 
+# How the subject of all mail that hamkeep writes begins.
+OWN_SUBJECT = "hamkeep"
+
 CORRECTIONS: dict[Correction, str] = {
     "junked": "junked by you",
     "trapped": "caught in a honeypot",

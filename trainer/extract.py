@@ -1,23 +1,19 @@
 """The stored form of a message, which outlives the message itself."""
 
-import json
 import zlib
-from dataclasses import fields
-from typing import Any
+from functools import cache
+
+from pydantic import TypeAdapter, ValidationError
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.trainer.headers import AuthReport
-from hamkeep.trainer.message import Attachment, Fault, Image, Link, Message
+from hamkeep.trainer.message import Message
 
 _VERSION = b"\x01"
-_RECORDS = {"auth_reports": AuthReport, "links": Link, "images": Image, "attachments": Attachment}
 
 
 def pack(message: Message) -> bytes:
     """A version byte, then compressed JSON. The limits on reading bound its size."""
-    values = {field.name: getattr(message, field.name) for field in fields(message)}
-    text = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
-    return _VERSION + zlib.compress(text.encode(), level=1)
+    return _VERSION + zlib.compress(_json().dump_json(message), level=1)
 
 
 def unpack(extract: bytes) -> Message:
@@ -25,17 +21,12 @@ def unpack(extract: bytes) -> Message:
     if extract[:1] != _VERSION:
         raise HamkeepError("A stored message is damaged or was written by a newer hamkeep.")
     try:
-        values = json.loads(zlib.decompress(extract[1:]))
-        return Message(**{name: _restore(name, value) for name, value in values.items()})
-    except (zlib.error, ValueError, TypeError) as error:
-        raise HamkeepError(f"A stored message is damaged: {error}") from error
+        return _json().validate_json(zlib.decompress(extract[1:]))
+    except (zlib.error, ValidationError):
+        # The cause would quote the message.
+        raise HamkeepError("A stored message is damaged.") from None
 
 
-def _restore(name: str, value: Any) -> Any:
-    if name == "headers":
-        return {field: tuple(values) for field, values in value.items()}
-    if name == "faults":
-        return tuple(map(Fault, value))
-    if name in _RECORDS:
-        return tuple(_RECORDS[name](*item) for item in value)
-    return tuple(value) if isinstance(value, list) else value
+@cache
+def _json() -> TypeAdapter[Message]:
+    return TypeAdapter(Message)

@@ -145,10 +145,11 @@ def _normalise(raw: bytes, faults: set[Fault]) -> bytes:
     if len(raw) >= MAX_MESSAGE_BYTES:
         faults.add(Fault.MESSAGE_TOO_BIG)
         raw = raw[:MAX_MESSAGE_BYTES]
-    if b"\r" in raw:
-        # Converting a file that already has some CRLF leaves CR CR LF, or worse.
-        for line_end in (b"\r\n", b"\r\n", b"\r\n", b"\r"):
-            raw = raw.replace(line_end, b"\n")
+    # Converting a file that already has some CRLF leaves CR CR LF, or worse.
+    for line_end in (b"\r\n", b"\r\n", b"\r\n", b"\r"):
+        if b"\r" not in raw:
+            break
+        raw = raw.replace(line_end, b"\n")
     preamble = _PREAMBLE.match(raw)
     return raw[preamble.end() :] if preamble else raw
 

@@ -1,14 +1,13 @@
-"""The SQLite file: opening it, its format version, transactions, and rows as dataclasses."""
+"""The SQLite file: opening it, its format version, transactions, and rows as named tuples."""
 
-import dataclasses
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from importlib import resources
-from operator import attrgetter
+from itertools import compress
+from operator import ne
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from hamkeep.config.errors import HamkeepError
 
@@ -16,7 +15,7 @@ FORMAT_VERSION = 1
 _BUSY_SECONDS = 60
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
-Row = TypeVar("Row")
+Row = TypeVar("Row", bound=NamedTuple)
 
 
 class StateUnusable(HamkeepError):
@@ -74,37 +73,22 @@ class Database:
 
     def rows(self, kind: type[Row], query: str, *values: object) -> list[Row]:
         """For `SELECT *` on a table whose columns stand in the order of `kind`'s fields."""
-        return [kind(*row) for row in self.run(query, values)]
+        return list(map(kind._make, self.run(query, values)))
 
-    def insert(self, table: str, row: Any) -> int:
-        """Add a dataclass to its table. An `id` of 0 is assigned, and returned."""
-        values = _columns(row)
-        if values.get("id") == 0:
-            del values["id"]
-        slots = ", ".join("?" * len(values))
-        query = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({slots})"
-        return self.run(query, tuple(values.values())).lastrowid or 0
+    def insert(self, table: str, row: NamedTuple) -> int:
+        """An `id` of 0 is assigned, and returned."""
+        values = (row[0] or None, *row[1:]) if row._fields[0] == "id" else row
+        query = f"INSERT INTO {table} VALUES (?{',?' * (len(row) - 1)})"
+        return self.run(query, values).lastrowid or 0
 
-    def update(self, table: str, before: Any, after: Any, *keys: str) -> None:
+    def update(self, table: str, before: Row, after: Row, *keys: str) -> None:
         """Write only the fields that differ, so that another process's changes are kept."""
-        old = _columns(before)
-        changes = {name: value for name, value in _columns(after).items() if value != old[name]}
-        if changes:
-            assignments = ", ".join(f"{name} = ?" for name in changes)
-            condition = " AND ".join(f"{key} = ?" for key in keys)
-            values = (*changes.values(), *(old[key] for key in keys))
-            self.run(f"UPDATE {table} SET {assignments} WHERE {condition}", values)
-
-
-def _columns(row: Any) -> dict[str, Any]:
-    names, read = _layout(row.__class__)
-    return dict(zip(names, read(row), strict=True))
-
-
-@cache
-def _layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]]]:
-    names = [field.name for field in dataclasses.fields(kind)]
-    return names, attrgetter(*names)
+        differs = list(map(ne, before, after))
+        if any(differs):
+            assignments = " = ?, ".join(compress(after._fields, differs))
+            condition = " = ? AND ".join(keys)
+            values = (*compress(after, differs), *[getattr(before, key) for key in keys])
+            self.run(f"UPDATE {table} SET {assignments} = ? WHERE {condition} = ?", values)
 
 
 def explain_failure(error: sqlite3.Error | OSError, path: Path) -> HamkeepError:

@@ -1,7 +1,6 @@
 """Every move by hamkeep, written down before it is made."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from hamkeep.daemon.records import Move, MoveStep
 from hamkeep.daemon.store.database import Database
@@ -14,7 +13,7 @@ class Journal:
         self._db = database
 
     def add(self, move: Move) -> Move:
-        return replace(move, id=self._db.insert("moves", move))
+        return move._replace(id=self._db.insert("moves", move))
 
     def advance(self, moves: Iterable[Move], step: MoveStep) -> None:
         self._db.run_many("UPDATE moves SET step = ? WHERE id = ?", [(step, m.id) for m in moves])

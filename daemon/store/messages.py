@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from hamkeep.daemon.records import Correction, Record
 from hamkeep.daemon.store.database import Database
@@ -15,7 +14,7 @@ class Messages:
         self._db = database
 
     def add(self, record: Record) -> Record:
-        return replace(record, id=self._db.insert("messages", record))
+        return record._replace(id=self._db.insert("messages", record))
 
     def update(self, before: Record, after: Record) -> None:
         self._db.update("messages", before, after, "id")

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hamkeep.daemon.fingerprint import fingerprint, header_digest, postmarks
+from hamkeep.daemon.fingerprint import fingerprint, header_digest, identify
 
 HEADER = b"Received: by mx.example.org\r\nFrom: desk@example.net\r\nSubject: Two\r\n lines\r\n"
 MESSAGE = HEADER + b"\r\nSome text.\r\n"
@@ -11,7 +11,7 @@ def test_stored_fingerprints_stay_valid():
     assert fingerprint(MESSAGE).hex() == (
         "ddefc9a32de116cf5a367d6b236b396f0c27beb27b68e6aa55099fc986a3e4eb"
     )
-    assert postmarks(MESSAGE) == "6d9ca934"
+    assert identify(MESSAGE).postmarks == "6d9ca934"
 
 
 def test_what_clients_do_to_a_message_changes_nothing():
@@ -32,4 +32,4 @@ def test_the_header_alone_gives_the_start_and_the_body_the_rest(body):
 def test_any_bytes_have_a_fingerprint(pieces):
     raw = b"".join(pieces)
     assert fingerprint(raw).startswith(header_digest(raw))
-    assert postmarks(raw).isascii()
+    assert identify(raw).postmarks.isascii()
