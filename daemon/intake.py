@@ -83,7 +83,7 @@ class Intake:
     def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
         """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
-        if self._mailbox.selected != folder:
+        if not self._mailbox.enter(folder):
             expected = self._store.folders.uidvalidity(folder)
             if self._mailbox.open(folder).uidvalidity != expected:
                 raise ConnectionLost(f"the server renumbered {printable(folder)}")

@@ -72,7 +72,7 @@ class Lookout:
         inbox = self._state.store.folders.all().get(INBOX)
         if inbox is None:
             return False
-        is_open = self._mailbox.selected == INBOX
+        is_open = self._mailbox.enter(INBOX)
         mark = self._mailbox.mark(INBOX) if is_open else self._mailbox.open(INBOX)
         return mark.following(inbox.mark) == inbox.mark
 

@@ -3,45 +3,55 @@
 Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 """
 
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from imapclient import IMAPClient, exceptions, imap_utf7
+from imapclient import IMAPClient, imap_utf7
 from imapclient.datetime_util import parse_to_datetime
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.folders import Listed
 from hamkeep.daemon.idle import wait_for_news
 from hamkeep.daemon.imap_errors import Refused, talking
-from hamkeep.daemon.records import Flags, Mark, Stamp
+from hamkeep.daemon.line import Line
+from hamkeep.daemon.records import INBOX, Flags, Mark, Stamp
+from hamkeep.daemon.second_line import SecondLine
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500
 # Keeps a SEARCH reply under the longest line that imaplib accepts.
 _UIDS_PER_SEARCH = 50_000
-_NEWS = {"EXISTS", "EXPUNGE", "FETCH"}
-# Not every server tells of every change.
-_TRUST_SILENCE_SECONDS = 300
 
 
 class Mailbox:
-    def __init__(self, client: IMAPClient) -> None:
-        self._client = client
-        self.selected: str | None = None
-        self._opened: tuple[Mark, float] | None = None
-        self.omits_uidnext = False
+    """Commands on messages act on the folder that was last opened or entered."""
+
+    def __init__(self, client: IMAPClient, second: SecondLine | None = None) -> None:
+        self._first = self._line = Line(client)
+        self._second = second
         with talking("read the server's capabilities"):
-            self.can_idle: bool = client.has_capability("IDLE")
             self.can_move: bool = client.has_capability("MOVE")
             self.can_expunge_one: bool = client.has_capability("UIDPLUS")
             self._tells_save_dates: bool = client.has_capability("SAVEDATE")
-            self._counts_changes: bool = client.has_capability("CONDSTORE")
-            if self._counts_changes and client.has_capability("ENABLE"):
-                client.enable("CONDSTORE")
             self._foreign_prefixes = self._read_foreign_prefixes()
+
+    @property
+    def can_idle(self) -> bool:
+        return self._first.can_idle
+
+    @property
+    def omits_uidnext(self) -> bool:
+        return self._line.omits_uidnext
+
+    @property
+    def _client(self) -> IMAPClient:
+        return self._line.client
+
+    @property
+    def _lines(self) -> list[Line]:
+        borrowed = self._second and self._second.line
+        return [self._first, borrowed] if borrowed else [self._first]
 
     def _read_foreign_prefixes(self) -> tuple[str, ...]:
         if not self._client.has_capability("NAMESPACE"):
@@ -50,11 +60,15 @@ class Mailbox:
         return tuple(name for name, _ in (*(spaces.other or ()), *(spaces.shared or ())) if name)
 
     def close(self, *, politely: bool) -> None:
-        with suppress(OSError, exceptions.IMAPClientError):
-            if politely:
-                self._client.logout()
-        with suppress(OSError):
-            self._client.shutdown()
+        if self._second:
+            self._second.close(politely=politely)
+        self._first.close(politely=politely)
+
+    def give_way(self) -> None:
+        """Hang up the second connection, if another process needs it."""
+        if self._second:
+            self._line = self._first
+            self._second.give_way()
 
     def folders(self) -> list[Listed]:
         """Less any whose name is not valid, which would make imapclient fail the whole list."""
@@ -81,49 +95,25 @@ class Mailbox:
             self._client.subscribe_folder(folder)
 
     def mark(self, folder: str) -> Mark:
-        """The folder's counters, by the cheapest sound means: STATUS may lag if it is selected."""
-        if folder == self.selected:
-            return self._unchanged_mark() or self.open(folder)
-        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
-        with talking(f"check {printable(folder)}"):
-            status = self._client.folder_status(folder, items)
-        return self._mark(status, status.get(b"MESSAGES", 0))
+        """The folder's counters. Asking by the second connection keeps that alive."""
+        return (self._holding(folder) or self._lines[-1]).mark(folder)
 
-    def _unchanged_mark(self) -> Mark | None:
-        """The counters at opening, if the server has told of no change since.
-
-        Opening again costs a server time in proportion to the folder: 100 ms for a Maildir of
-        200,000 messages.
-        """
-        if self._opened is None or time.monotonic() - self._opened[1] > _TRUST_SILENCE_SECONDS:
-            return None
-        with talking("check for news"):
-            self._client.noop()
-        return None if _NEWS & self._client._imap.untagged_responses.keys() else self._opened[0]
+    def enter(self, folder: str) -> bool:
+        """Turn to the folder if it is open already. Returns whether it is."""
+        line = self._holding(folder)
+        self._line = line or self._line
+        return line is not None
 
     def open(self, folder: str, *, writable: bool = False) -> Mark:
-        self.selected = self._opened = None
-        with talking(f"open {printable(folder)}"):
-            try:
-                reply = self._client.select_folder(folder, readonly=not writable)
-            except exceptions.IMAPClientReadOnlyError:
-                # imaplib refuses every further command until a folder is opened read-only.
-                self._client.select_folder(folder, readonly=True)
-                raise
-        self.selected = folder
-        self._client._imap.untagged_responses.clear()
-        count = reply.get(b"EXISTS", 0)
-        if b"UIDNEXT" not in reply:
-            self.omits_uidnext = True
-            reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
-        mark = self._mark(reply, count)
-        if self.can_idle and not writable:
-            self._opened = mark, time.monotonic()
-        return mark
+        self._line = self._first if folder == INBOX else self._holding(folder) or self._spare()
+        return self._line.open(folder, writable=writable)
 
-    def _mark(self, reply: dict[bytes, Any], count: int) -> Mark:
-        modseq = reply.get(b"HIGHESTMODSEQ") if self._counts_changes else None
-        return Mark(reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None)
+    def _holding(self, folder: str) -> Line | None:
+        return next((line for line in self._lines if line.selected == folder), None)
+
+    def _spare(self) -> Line:
+        stays_in_inbox = self._first.selected == INBOX and self._first.holds_big_folder
+        return (self._second.borrow() if self._second and stays_in_inbox else None) or self._first
 
     def uids_between(self, first: int, last: int, count: int) -> list[int]:
         """The UIDs from `first` to `last` in the open folder, which holds `count` messages."""
@@ -141,15 +131,7 @@ class Mailbox:
         ]
 
     def uid_at(self, position: int) -> int:
-        """By FETCH, since some servers take the positions in a UID SEARCH for UIDs."""
-        self._client.use_uid = False
-        try:
-            reply = dict(self._fetch([position], "UID"))
-        finally:
-            self._client.use_uid = True
-        if b"UID" not in reply.get(position, ()):
-            raise Refused("a message was expunged while its folder was being read")
-        return int(reply[position][b"UID"])
+        return self._line.uid_at(position)
 
     def uids_changed_since(self, modseq: int, first: int, last: int) -> list[int]:
         return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
@@ -192,13 +174,12 @@ class Mailbox:
 
     def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
         for start in range(0, len(uids), UIDS_PER_COMMAND):
-            if self._counts_changes:
-                self._opened = None  # imapclient drops news of other messages' flags.
-            with talking("read messages"):
-                reply = self._client.fetch(list(uids[start : start + UIDS_PER_COMMAND]), items)
-            yield from reply.items()
+            yield from self._line.fetch(uids[start : start + UIDS_PER_COMMAND], items).items()
 
     def move_or_copy(self, uids: Sequence[int], target: str) -> None:
+        if watching := self._holding(target):
+            # Whether a move has landed must not rest on the server's telling of it unasked.
+            watching.distrust()
         with talking(f"move mail to {printable(target)}"):
             (self._client.move if self.can_move else self._client.copy)(uids, target)
 
@@ -219,10 +200,11 @@ class Mailbox:
             self._client.append(folder, raw)
 
     def idle(self, seconds: float, interrupt: int) -> None:
+        meanwhile = self.give_way if len(self._lines) > 1 else None
         try:
-            wait_for_news(self._client, seconds, interrupt)
+            wait_for_news(self._first.client, seconds, interrupt, meanwhile)
         except Refused:
-            self.can_idle = False
+            self._first.can_idle = False
 
 
 def _flags(item: dict[bytes, Any]) -> Flags:

@@ -1,0 +1,140 @@
+"""One connection: the folder that it has open, and reading a folder's counters cheaply."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from imapclient import IMAPClient, exceptions
+
+from hamkeep.config.text import printable
+from hamkeep.daemon.connection import hang_up
+from hamkeep.daemon.imap_errors import Refused, talking
+from hamkeep.daemon.records import Mark
+
+# Opening a folder costs a server time in proportion to its size: Dovecot needs 5 ms for a Maildir
+# of this many messages, and 100 ms for one of 200,000.
+BIG_FOLDER = 10_000
+_NEWS = {"EXISTS", "EXPUNGE", "FETCH"}
+# Not every server tells of every change.
+_TRUST_SILENCE_SECONDS = 300
+
+
+class Line:
+    def __init__(self, client: IMAPClient) -> None:
+        self.client = client
+        self.selected: str | None = None
+        self.omits_uidnext = False
+        self._mark = Mark(0, 0, 0, None)
+        self._trusted_until = 0.0
+        self._may_have_missed_news = False
+        with talking("read the server's capabilities"):
+            self.can_idle: bool = client.has_capability("IDLE")
+            self._counts_changes: bool = client.has_capability("CONDSTORE")
+            if self._counts_changes and client.has_capability("ENABLE"):
+                client.enable("CONDSTORE")
+
+    @property
+    def holds_big_folder(self) -> bool:
+        """Whether it pays to stay in the open folder."""
+        return self.can_idle and self.selected is not None and self._mark.messages >= BIG_FOLDER
+
+    def close(self, *, politely: bool) -> None:
+        self.selected = None
+        if politely:
+            with suppress(OSError, exceptions.IMAPClientError):
+                self.client.logout()
+        hang_up(self.client)
+
+    def open(self, folder: str, *, writable: bool = False) -> Mark:
+        self.selected = None
+        with talking(f"open {printable(folder)}"):
+            try:
+                reply = self.client.select_folder(folder, readonly=not writable)
+            except exceptions.IMAPClientReadOnlyError:
+                # imaplib refuses every further command until a folder is opened read-only.
+                self.client.select_folder(folder, readonly=True)
+                raise
+        self.selected, self._trusted_until = folder, time.monotonic() + _TRUST_SILENCE_SECONDS
+        self._forget_news()
+        count = reply.get(b"EXISTS", 0)
+        if b"UIDNEXT" not in reply:
+            self.omits_uidnext = True
+            reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
+        self._mark = self._read_mark(reply, count)
+        # A server need not tell a client of its own changes.
+        self._may_have_missed_news = writable
+        return self._mark
+
+    def mark(self, folder: str) -> Mark:
+        """The folder's counters now. If it is the open one, it may be opened again."""
+        if folder != self.selected:
+            return self._status(folder)
+        if self.can_idle and time.monotonic() < self._trusted_until:
+            is_big = self.holds_big_folder
+            if is_big or not self._may_have_missed_news:
+                with talking("check for news"):
+                    self.client.noop()
+                if not self._has_news():
+                    return self._mark
+            if is_big and self._recount(folder):
+                return self._mark
+        return self.open(folder)
+
+    def distrust(self) -> None:
+        """Have the next `mark` of the open folder open it again."""
+        self._trusted_until = 0
+
+    def _recount(self, folder: str) -> bool:
+        """Update the counters without opening the folder again. Returns whether that worked.
+
+        RFC 9051 (6.3.11) has servers answer STATUS for the open folder, but older ones may refuse
+        or lag. So the answer counts only if it fits the last message that this connection sees.
+        """
+        try:
+            with talking("check for news"):
+                last = max(self.client.search(["UID", "*"]), default=0)
+            position = self.fetch([last], ["UID"]).get(last, {}).get(b"SEQ") if last else 0
+            self._forget_news()
+            mark = self._status(folder)
+        except Refused:
+            return False
+        if (mark.uidvalidity, mark.messages) != (self._mark.uidvalidity, position):
+            return False
+        self._mark = mark
+        return last < mark.uidnext and not self.omits_uidnext
+
+    def _status(self, folder: str) -> Mark:
+        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
+        with talking(f"check {printable(folder)}"):
+            status = self.client.folder_status(folder, items)
+        return self._read_mark(status, status.get(b"MESSAGES", 0))
+
+    def _read_mark(self, reply: dict[bytes, Any], count: int) -> Mark:
+        modseq = reply.get(b"HIGHESTMODSEQ") if self._counts_changes else None
+        return Mark(reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None)
+
+    def _has_news(self) -> bool:
+        told = self.client._imap.untagged_responses
+        return self._may_have_missed_news or not _NEWS.isdisjoint(told)
+
+    def _forget_news(self) -> None:
+        self.client._imap.untagged_responses.clear()
+        self._may_have_missed_news = False
+
+    def fetch(self, uids: Sequence[int], items: Sequence[str]) -> dict[int, dict[bytes, Any]]:
+        # imapclient drops news of other messages' flags.
+        self._may_have_missed_news |= self._counts_changes
+        with talking("read messages"):
+            return dict(self.client.fetch(list(uids), items))
+
+    def uid_at(self, position: int) -> int:
+        """By FETCH, since some servers take the positions in a UID SEARCH for UIDs."""
+        self.client.use_uid = False
+        try:
+            reply = self.fetch([position], ["UID"])
+        finally:
+            self.client.use_uid = True
+        if b"UID" not in reply.get(position, ()):
+            raise Refused("a message was expunged while its folder was being read")
+        return int(reply[position][b"UID"])
