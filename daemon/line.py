@@ -77,7 +77,7 @@ class Line:
                     self.client.noop()
                 if not self._has_news():
                     return self._mark
-            if is_big and self._recount(folder):
+            if is_big and not self.omits_uidnext and self._recount(folder):
                 return self._mark
         return self.open(folder)
 
@@ -99,10 +99,12 @@ class Line:
             mark = self._status(folder)
         except Refused:
             return False
-        if (mark.uidvalidity, mark.messages) != (self._mark.uidvalidity, position):
-            return False
-        self._mark = mark
-        return last < mark.uidnext and not self.omits_uidnext
+        old, self._mark = self._mark, mark
+        return (
+            (mark.uidvalidity, mark.messages) == (old.uidvalidity, position)
+            and mark.uidnext >= max(last + 1, old.uidnext)
+            and (mark.modseq or 0) >= (old.modseq or 0)
+        )
 
     def _status(self, folder: str) -> Mark:
         items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
