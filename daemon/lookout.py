@@ -104,7 +104,7 @@ class Lookout:
         survey = Survey(self._mailbox, self._state.store.copies, now)
         # A new folder is the user's filing, unless it may be an old one under another name.
         new_folders_are_filing = bool(known) and not gone
-        changes = []
+        looked_at, changes = [], []
         # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
         for name in sorted(names, key=lambda name: name == INBOX):
             self._pulse()
@@ -115,11 +115,12 @@ class Lookout:
                     raise
                 self._note_refusal(name, error)
                 continue
+            looked_at.append(name)
             if change is not None:
                 changes.append(change)
                 self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
         if changes or gone or depth != Depth.GLANCE:
-            self._ledger.record_look(names, changes, gone, now)
+            self._ledger.record_look(looked_at, changes, gone, now)
         return bool(changes or gone)
 
     def _survey(

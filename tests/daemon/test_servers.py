@@ -123,6 +123,15 @@ def test_a_folder_that_cannot_be_opened_is_passed_over(trained, line):
     trained.moved_spam()
 
 
+def test_an_old_copy_in_a_folder_that_was_refused_is_no_rescue(trained, line):
+    line.refuse_at('(STATUS|EXAMINE) "Archive"', times=99)
+    spam = trained.deliver(trained.spam(), "Junk")
+    trained.user.copy(spam, "Junk", "Archive")  # As a rule on the server would.
+    trained.run().run()
+    line.heal()
+    assert trained.run().corrections() == []
+
+
 def test_a_server_without_uidnext(trained, line):
     line.rewrite(rb"\* OK \[UIDNEXT \d+\]", b"* OK")
     for _ in range(2):
