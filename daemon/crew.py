@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -86,6 +87,14 @@ class Crew:
         for worker in self.workers:
             worker.join(max(0, deadline - time.monotonic()))
         self._locks.close()
+
+    def follow_clock(self) -> None:
+        """APScheduler goes by the wall clock, and would stall for as long as that is set back."""
+        now = datetime.now(UTC)
+        for job in self._scheduler.get_jobs():
+            interval = getattr(job.trigger, "interval", None)
+            if interval and job.next_run_time > now + 2 * interval:
+                job.modify(next_run_time=now)
 
     def _start_chores(self, state: AccountState, worker: Worker) -> None:
         for chore in CHORES:

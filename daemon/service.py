@@ -60,6 +60,7 @@ def _supervise(crew: Crew, signals: SimpleQueue[int]) -> int:
         with suppress(Empty):
             return signals.get(timeout=wait)
         wait = tick
+        crew.follow_clock()
         alive = [worker for worker in crew.workers if worker.is_alive()]
         if not alive:
             raise HamkeepError("no account can be served, for the reasons given above.")

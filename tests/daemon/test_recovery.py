@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
@@ -72,6 +73,22 @@ def test_a_silent_connection_is_replaced(trained, line, monkeypatch):
         line.silence_all()
         assert is_filtered_soon(trained)
     assert line.peak_connections <= 2
+
+
+def test_polls_go_on_when_the_clock_is_set_back(trained, line, monkeypatch):
+    class YesterdaysClock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) - timedelta(days=1)
+
+    trained.configure({"port": line.port}, poll_seconds=0.2)
+    with Crew(trained.config) as crew:
+        wait_until(lambda: line.count("LIST") > 1)
+        for module in ("apscheduler.schedulers.base", "apscheduler.triggers.interval"):
+            monkeypatch.setattr(f"{module}.datetime", YesterdaysClock)
+        monkeypatch.setattr("hamkeep.daemon.crew.datetime", YesterdaysClock)
+        line.reset_counts()
+        wait_until(lambda: crew.follow_clock() or line.count("LIST") > 3, timeout=10)
 
 
 def test_news_before_the_idle_prompt_is_survived(trained, line):
