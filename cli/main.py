@@ -4,6 +4,7 @@ Each command lives in its own module, and imports what is slow to load inside it
 that `--help` and `score` start quickly.
 """
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -76,6 +77,8 @@ def main() -> None:
     os.umask(0o077)
     # Nothing here multiplies large dense matrices, and threads for that cost time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A subject may not fit the terminal's charset.
     try:
         app()
     except HamkeepError as error:

@@ -29,7 +29,7 @@ def score(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...", help="An .eml file, a folder, a Maildir, an mbox, or - for stdin."
+            metavar="SOURCE", help="An .eml file, a folder, a Maildir, an mbox, or - for stdin."
         ),
     ],
     model_file: ModelFile = None,

@@ -8,10 +8,12 @@ _INVISIBLE = {"Cf", "Cs"}
 
 def printable(text: str, limit: int = 200) -> str:
     """One line of at most `limit` characters, free of control and direction characters."""
-    kept = (
-        " " if category in _LINE_BREAKERS else character
-        for character in text[: limit * 8]
-        if (category := unicodedata.category(character)) not in _INVISIBLE
-    )
-    line = " ".join("".join(kept).split())
+    text = text[: limit * 8]
+    if not text.isprintable():
+        text = "".join(
+            " " if category in _LINE_BREAKERS else character
+            for character in text
+            if (category := unicodedata.category(character)) not in _INVISIBLE
+        )
+    line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1] + "…"

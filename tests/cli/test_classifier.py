@@ -171,6 +171,12 @@ def test_explain_shows_both_sides_and_no_control_characters(hamkeep, model):
     assert "\x1b" not in shown
 
 
+def test_a_subject_that_the_terminal_cannot_show_is_no_failure(hamkeep, model):
+    hamkeep.env["PYTHONIOENCODING"] = "ascii"
+    raw = SPAM.replace(b"Subject: ", b"Subject: =?utf-8?q?9=E2=82=AC?= ")
+    assert "9?" in hamkeep.run("explain", *model, "-", input=raw.decode()).stdout
+
+
 def test_without_a_model_file_the_commands_work_on_the_account(hamkeep, dovecot_user, mail):
     scene = Scene(hamkeep, dovecot_user, mail).fill().run()
     moved = scene.moved_spam()
