@@ -18,6 +18,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.records import IncidentKind
 from hamkeep.daemon.report.schedule import report_is_due
 from hamkeep.daemon.training_plan import training_is_due
 
@@ -31,10 +32,7 @@ class Chore:
     name: str
     is_due: Callable[[AccountState], bool]
     task: str
-
-    @property
-    def incident(self) -> str:
-        return f"{self.name}_failed"
+    incident: IncidentKind
 
     def do(self, state: AccountState) -> str:
         outcome: str = pkgutil.resolve_name(self.task)(state)
@@ -48,8 +46,12 @@ class Chore:
         state.store.incidents.begin(self.incident, self.describe_failure(error), state.clock())
 
 
-TRAINING = Chore("training", training_is_due, "hamkeep.daemon.retraining:retrain")
-REPORT = Chore("report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due")
+TRAINING = Chore(
+    "training", training_is_due, "hamkeep.daemon.retraining:retrain", "training_failed"
+)
+REPORT = Chore(
+    "report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due", "report_failed"
+)
 CHORES = (TRAINING, REPORT)
 
 

@@ -35,8 +35,8 @@ class Ledger:
     ) -> None:
         store = self._store
         with store.transaction():
-            look, last_look = store.notes.get("last_look", (0, None))
-            store.notes.set("last_look", (look + 1, now))
+            last_look = store.notes.last_look_at()
+            look = store.notes.count_look(now)
             for name in gone:
                 store.folders.drop(name)
             before = {name: folder.looked_at for name, folder in store.folders.all().items()}
@@ -45,7 +45,7 @@ class Ledger:
                 self._record_folder(change, now)
                 fresh = fresh_uids(change, last_look and min(last_look, now), now, changes)
                 absent_at = before.get(change.folder, min(before.values(), default=0))
-                self._queue(change, fresh, look + 1, absent_at, now)
+                self._queue(change, fresh, look, absent_at, now)
             store.folders.note_look(looked_at, now)
 
     def record_sighting(self, copy: Copy, record: Record) -> None:

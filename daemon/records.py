@@ -25,6 +25,16 @@ MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo"]
 # `sent`: the server said OK. `arrived`: seen in the target. `removing`: the source is being
 # flagged \Deleted by hamkeep, which is the only ground for expunging it.
 MoveStep = Literal["intended", "sent", "arrived", "removing", "done", "abandoned"]
+IncidentKind = Literal[
+    "disconnected",
+    "unreadable",
+    "move_refused",
+    "brake",
+    "vanishing",
+    "model_rejected",
+    "training_failed",
+    "report_failed",
+]
 
 
 class Mark(NamedTuple):
@@ -156,7 +166,7 @@ class Incident(NamedTuple):
     """Something the user should hear of. It lasts until `ended_at`."""
 
     id: int
-    kind: str
+    kind: IncidentKind
     text: str
     began_at: float
     ended_at: float | None

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.imap_errors import Refused
-from hamkeep.daemon.records import MINUTE, Move
+from hamkeep.daemon.records import MINUTE, IncidentKind, Move
 
-_INCIDENT = "move_refused"
+_INCIDENT: IncidentKind = "move_refused"
 _WAIT = 5 * MINUTE
 
 

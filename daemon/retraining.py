@@ -111,8 +111,8 @@ def _take(state: AccountState, model: Model, trained_at: float) -> None:
         store.notes.set("previous_model_at", store.notes.get("model_at", trained_at))
         store.notes.set("model_at", trained_at)
         store.notes.set("waiting_for", None)
-        for kind in ("brake", "model_rejected"):
-            store.incidents.end(kind, state.clock())
+        store.incidents.end("brake", state.clock())
+        store.incidents.end("model_rejected", state.clock())
 
 
 def _size(model: Model) -> str:

@@ -45,7 +45,7 @@ class Status:
 def read_status(state: AccountState) -> Status:
     store, model = state.store, state.usable_model()
     running = is_locked(state.folder / DAEMON_LOCK)
-    _, last_look = store.notes.get("last_look", (0, None))
+    last_look = store.notes.last_look_at()
     overdue = state.clock() - _POLLS_MISSED * state.config.poll_seconds - 2 * MINUTE
     looking = last_look is not None and last_look > overdue and store.notes.get("connected", False)
     return Status(

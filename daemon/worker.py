@@ -149,10 +149,11 @@ class Worker(threading.Thread):
             self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
 
     def _note_downtime(self, state: AccountState) -> None:
-        _, last_look = state.store.notes.get("last_look", (0, None))
+        last_look = state.store.notes.last_look_at()
         now, incidents = self._clock(), state.store.incidents
-        away = last_look and now - last_look > HOUR + self._config.poll_seconds
-        if away and not incidents.lasting("disconnected"):
+        if last_look is None or incidents.lasting("disconnected"):
+            return
+        if now - last_look > HOUR + self._config.poll_seconds:
             incidents.note("disconnected", "hamkeep was not running", last_look, now)
 
     def _back_off(self, error: Exception) -> None:

@@ -13,7 +13,7 @@ from hamkeep.daemon.report import contents, prose, render
 from hamkeep.daemon.report.problems import problem_of
 from hamkeep.daemon.report.schedule import Mailing, moved_during
 from hamkeep.daemon.report.timetable import zone_of
-from hamkeep.daemon.wording import count
+from hamkeep.daemon.wording import OWN_SUBJECT, count
 
 # Seven bits pass through any server unchanged.
 _POLICY = SMTP.clone(cte_type="7bit")
@@ -79,7 +79,7 @@ def _envelope(state: AccountState, message_id: str, kind: str, title: str) -> Em
     message = EmailMessage(_POLICY)
     message["From"] = Address("hamkeep", addr_spec=sender)
     message["To"] = recipient
-    message["Subject"] = f"hamkeep {kind}{whose}: {title}"
+    message["Subject"] = f"{OWN_SUBJECT} {kind}{whose}: {title}"
     message["Date"] = datetime.fromtimestamp(state.clock(), UTC).astimezone(
         zone_of(state.config.report)
     )

@@ -6,10 +6,11 @@ from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.records import WEEK, Record
 from hamkeep.daemon.report.timetable import Timetable
 
-Kind = Literal["weekly", "digest", "brake", "vanishing"]
+Notice = Literal["brake", "vanishing"]
+Kind = Literal["weekly", "digest"] | Notice
 
 # The incidents that cannot wait for a report, and how soon each may be told again.
-_NOTICES: dict[Kind, int] = {"brake": 0, "vanishing": 4 * WEEK}
+_NOTICES: dict[Notice, int] = {"brake": 0, "vanishing": 4 * WEEK}
 # A time further ahead than this was noted by a wrong clock, and must not silence the reports.
 _HORIZON = 2 * WEEK
 _REMEMBERED = 30
@@ -67,7 +68,7 @@ def moved_during(state: AccountState, mailing: Mailing) -> list[Record]:
     ]
 
 
-def _notice(state: AccountState, kind: Kind) -> Mailing | None:
+def _notice(state: AccountState, kind: Notice) -> Mailing | None:
     incident = None if state.account.honeypot else state.store.incidents.lasting(kind)
     if incident is None:
         return None

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hamkeep.daemon.records import Incident
+from hamkeep.daemon.records import Incident, IncidentKind
 from hamkeep.daemon.store.database import Database
 
 
@@ -19,16 +19,26 @@ class Notes:
         if self.get(key) != value:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
 
+    def last_look_at(self) -> float | None:
+        at: float | None = self.get("last_look", (0, None))[1]
+        return at
+
+    def count_look(self, now: float) -> int:
+        """Returns its number."""
+        number: int = self.get("last_look", (0, None))[0] + 1
+        self.set("last_look", (number, now))
+        return number
+
 
 class Incidents:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def note(self, kind: str, text: str, began_at: float, ended_at: float) -> None:
+    def note(self, kind: IncidentKind, text: str, began_at: float, ended_at: float) -> None:
         """Record something that is already over."""
         self._db.insert("incidents", Incident(0, kind, text, began_at, ended_at))
 
-    def begin(self, kind: str, text: str, now: float) -> bool:
+    def begin(self, kind: IncidentKind, text: str, now: float) -> bool:
         """Record a condition that lasts until `end`. Returns whether the text is news."""
         lasting = self.lasting(kind)
         if lasting is None:
@@ -37,11 +47,11 @@ class Incidents:
             self._db.run("UPDATE incidents SET text = ? WHERE id = ?", (text, lasting.id))
         return lasting is None or lasting.text != text
 
-    def end(self, kind: str, now: float) -> None:
+    def end(self, kind: IncidentKind, now: float) -> None:
         if lasting := self.lasting(kind):
             self._db.run("UPDATE incidents SET ended_at = ? WHERE id = ?", (now, lasting.id))
 
-    def lasting(self, kind: str) -> Incident | None:
+    def lasting(self, kind: IncidentKind) -> Incident | None:
         return next((each for each in self.all_lasting() if each.kind == kind), None)
 
     def all_lasting(self) -> list[Incident]:
