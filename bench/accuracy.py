@@ -1,16 +1,19 @@
 """hamkeep against bogofilter on the SpamAssassin corpus, walking forward as mail arrives.
 
-Run: python -m bench.accuracy [CHECK...]. With no names, all checks run, in about 15 minutes.
+Run: python -m bench.accuracy [CHECK...]. With no names, all checks run, in about 17 minutes.
 """
 
 import re
 import sys
-from functools import partial
+from collections import defaultdict
+from functools import cache, partial
 from random import Random
 
 import numpy as np
 
 from bench.filters import both_filters
+from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM
+from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.lab.curves import missed_at, ranking_error
 from hamkeep.trainer.message import parse
 from tests.support.corpus import labelled
@@ -18,6 +21,7 @@ from tests.trainer import tricks
 
 SEEDS = (1, 2, 3)
 LEARNED = 3000  # Of the shuffled stream, where one model is tried on the rest.
+TRIED_AFTER_NARROW = 1500
 PADDING_WORDS = 200
 
 
@@ -90,6 +94,50 @@ def skew(_, *filters):
         show("half the spam taught as ham", each, walk(each, stream, 1000, 1000, taught))
 
 
+@cache
+def source_of(path):
+    message = parse(path.read_bytes())
+    return message.header("list-id") or message.header("mailing-list") or domain_of(message.sender)
+
+
+def narrow_mailboxes(ham):
+    """By title, lists of good mail: from each large source, and from such sources in groups."""
+    by_source = defaultdict(list)
+    for entry in ham:
+        by_source[source_of(entry[1])].append(entry)
+    large = [mail for mail in by_source.values() if len(mail) >= MIN_HAM]
+    return {
+        f"one source, {MIN_HAM} ham": [mail[:MIN_HAM] for mail in large],
+        "one source, 100 to 500": [mail[:500] for mail in large if len(mail) >= 100],
+        **{
+            f"{count} sources": [
+                [entry for mail in large[at : at + count] for entry in mail[:100]]
+                for at in range(0, len(large) - count + 1, count)
+            ]
+            for count in (2, 4)
+        },
+        "one source and 10 others": [
+            mail[:100] + Random(0).sample([entry for entry in ham if entry not in mail], 10)
+            for mail in large
+        ],
+    }
+
+
+def narrow(_, *filters):
+    """Learn good mail of little variety, then judge spam and the good mail of other sources."""
+    learned, tried = labelled()[:-TRIED_AFTER_NARROW], labelled()[-TRIED_AFTER_NARROW:]
+    ham, spam = ([entry for entry in learned if entry[0] == label] for label in (False, True))
+    for title, mailboxes in narrow_mailboxes(ham).items():
+        for each in filters:
+            rows = []
+            for seed, good in enumerate(mailboxes):
+                each.train(good + Random(seed).sample(spam, len(good) * MIN_SPAM // MIN_HAM))
+                known = {source_of(path) for _, path in good}
+                new = [entry for entry in tried if entry[0] or source_of(entry[1]) not in known]
+                rows += judged(each, new)
+            show(f"{title} ({len(mailboxes)})", each, rows)
+
+
 def changed(scratch, messages, change, is_spam):
     """The messages, with those of one class replaced by changed copies."""
     copies = []
@@ -157,7 +205,9 @@ def disguises(scratch, _, hamkeep):
         show(title, hamkeep, judged(hamkeep, copies))
 
 
-CHECKS = {check.__name__: check for check in (streams, shuffles, small, skew, leaks, disguises)}
+CHECKS = {
+    check.__name__: check for check in (streams, shuffles, small, narrow, skew, leaks, disguises)
+}
 
 
 def main(names):

@@ -13,12 +13,14 @@ from hamkeep.trainer.features import LabelledBatch, digest
 from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find, tally
 from hamkeep.trainer.kinds import Kind, in_families, kinds_of
+from hamkeep.trainer.message import Message
 from hamkeep.trainer.spelling import dictionary_words
 
 VOCABULARY_SIZE = 50_000
 _ROWS_COUNTED_AT_ONCE = 1000  # Multiplying copies them as floats.
 # A word is no typo once this many good messages have it.
 _HAM_THAT_VOUCH = 2
+_LIST_FIELDS = ("list-id", "list-post", "mailing-list", "x-beenthere")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Dataset:
     received_at: Floats  # NaN where unknown.
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
+    is_list_mail: Flags
     layout: Layout  # Shared, whole, by all that is cut from one dataset.
     layout_row: Indexes
 
@@ -56,6 +59,7 @@ class Dataset:
             received_at=self.received_at[chosen],
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
+            is_list_mail=self.is_list_mail[chosen],
             layout_row=self.layout_row[chosen],
         )
 
@@ -96,6 +100,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         raise NotEnoughMail(0, 0)
     is_spam = np.concatenate([batch.is_spam for batch in batches])
     bases, times, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
+    is_list_mail = _list_mail(batches)
     lexicon, lexicon_for_ham = _lexicons(batches)
     keys = np.concatenate([_vocabulary(batches), features.SPELLING_KEYS])
     places = _place_matrix(batches, keys, lexicon, lexicon_for_ham)
@@ -108,9 +113,22 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         np.array(times, float),
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
+        is_list_mail,
         Layout(places, keys),
         np.arange(len(is_spam)),
     )
+
+
+def _list_mail(batches: list[LabelledBatch]) -> Flags:
+    """The messages are gone by now, so a list's fields are known by the features that they give."""
+    listed = Message(headers=dict.fromkeys(_LIST_FIELDS, ("",)))
+    marks = np.setdiff1d(features.extract([listed]).key, features.extract([Message()]).key)
+
+    def is_marked(batch: LabelledBatch) -> Flags:
+        rows = batch.extract.row[np.isin(batch.extract.key, marks)]
+        return np.isin(np.arange(len(batch.is_spam)), rows)
+
+    return np.concatenate([is_marked(batch) for batch in batches])
 
 
 def _vocabulary(batches: list[LabelledBatch]) -> Keys:

@@ -45,23 +45,31 @@ class Targets:
         return max(min(self.ham_loss, for_precision), _LEAST_LOSS)
 
 
-def choose_threshold(
-    ham: Floats,
-    worst_of_each_sender: list[float],
-    typical_spam: float,
-    spam_count: int,
-    targets: Targets,
-) -> float:
-    """Only a sender's worst score counts in the tail: after one rescue, the sender is known."""
+@dataclass(frozen=True)
+class HeldOut:
+    """The scores of the user's mail, from models that had not learned it."""
+
+    ham: Floats
+    worst_of_each_sender: list[float]
+    """Only these count in the tail: after one rescue, the sender is known."""
+    narrowness: float
+    """From 0, for good mail from many sources, to 1 for a single one."""
+    spam: Floats
+    typical_spam: float
+
+
+def choose_threshold(held_out: HeldOut, targets: Targets) -> float:
+    ham, spam, typical_spam = held_out.ham, held_out.spam, held_out.typical_spam
     typical_ham = float(np.median(ham))
     gap = max(typical_spam - typical_ham, 0)
     smallness = min(_SMALL_MAILBOX / len(ham), 1)
-    spam_majority = max(spam_count / (spam_count + len(ham)) - 0.5, 0)
+    spam_majority = max(len(spam) / (len(spam) + len(ham)) - 0.5, 0)
     way = _USUAL_WAY + _SMALL_MAILBOX_WAY * smallness + _SPAM_MAJORITY_WAY * spam_majority
     usual = max(typical_ham + way * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
+    usual += held_out.narrowness * max(spam.max() - usual, 0)
     for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
     by_chance = _losses_by_chance(len(ham), targets.allowed_loss)
-    beyond_chance = sorted(worst_of_each_sender, reverse=True)[by_chance:]
+    beyond_chance = sorted(held_out.worst_of_each_sender, reverse=True)[by_chance:]
     # A few rescued messages that outscore most spam must not stop all filtering. Their senders are
     # trusted by now.
     highest_of_use = max(typical_spam, np.quantile(ham, 1 - _FEW))

@@ -15,8 +15,9 @@ from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM, Basis, Example, NotEnoug
 from hamkeep.trainer.keys import Flags, Floats
 from hamkeep.trainer.kinds import FAMILIES
 from hamkeep.trainer.model import Model, Summary
-from hamkeep.trainer.threshold import Targets, choose_threshold
+from hamkeep.trainer.threshold import HeldOut, Targets, choose_threshold
 from hamkeep.trainer.validation import Recipe, validate
+from hamkeep.trainer.variety import narrowness
 
 _CAUTION_AFTER_CLEANING = 5
 
@@ -80,7 +81,7 @@ def train_on(
 
 def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
     dataset = recipe.dataset
-    ham = dataset.is_judge & ~dataset.is_spam
+    ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
     ham &= ~doubts.stray_spam(dataset, scores, deviations=2)
     tail = ham
     if not recipe.believed.all():
@@ -90,13 +91,14 @@ def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
         targets = replace(targets, ham_loss=targets.allowed_loss / _CAUTION_AFTER_CLEANING)
     rising = np.flatnonzero(tail)[scores[tail].argsort()]
     worst_by_sender = dict(zip(dataset.sender[rising], scores[rising], strict=True))
-    return choose_threshold(
-        scores[ham],
-        list(worst_by_sender.values()),
-        doubts.typical_spam_score(dataset, scores),
-        int(np.sum(dataset.is_judge & dataset.is_spam)),
-        targets,
+    held_out = HeldOut(
+        ham=scores[ham],
+        worst_of_each_sender=list(worst_by_sender.values()),
+        narrowness=narrowness(dataset, ham & recipe.believed, spam),
+        spam=scores[spam],
+        typical_spam=doubts.typical_spam_score(dataset, scores),
     )
+    return choose_threshold(held_out, targets)
 
 
 def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:

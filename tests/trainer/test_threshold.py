@@ -4,13 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hamkeep.trainer.comparison import why_worse
-from hamkeep.trainer.threshold import Targets, choose_threshold
+from hamkeep.trainer.threshold import HeldOut, Targets, choose_threshold
 
 HAM = np.random.default_rng(0).normal(-1, 0.3, 2000)
 
 
-def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM, spam_count=30):
-    return choose_threshold(ham, ham.tolist(), 1.0, spam_count, Targets(precision, ham_loss, share))
+def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM, spam_count=30, narrow=0):
+    held_out = HeldOut(ham, ham.tolist(), narrow, np.linspace(0.5, 1.5, spam_count), 1.0)
+    return choose_threshold(held_out, Targets(precision, ham_loss, share))
 
 
 def test_each_target_moves_the_threshold():
@@ -34,6 +35,11 @@ def test_a_small_mailbox_is_treated_with_more_care():
 
 def test_outnumbered_good_mail_is_treated_with_more_care():
     assert threshold() == threshold(spam_count=2000) < threshold(spam_count=8000)
+
+
+def test_narrow_good_mail_raises_it_as_far_as_the_highest_spam():
+    assert threshold() < threshold(narrow=0.5) < threshold(narrow=1) == pytest.approx(1.5)
+    assert threshold(narrow=1, ham_loss=0.004) < threshold(narrow=1)
 
 
 def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
