@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hamkeep.trainer import features
-from hamkeep.trainer.examples import Basis, Example, NotEnoughMail
+from hamkeep.trainer.examples import JUDGES, Example, NotEnoughMail
 from hamkeep.trainer.features import LabelledBatch, digest
 from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find, tally
@@ -40,7 +40,6 @@ class Dataset:
     lexicon: Keys  # The words that count as well spelled.
     is_spam: Flags
     basis: NDArray[np.object_]
-    received_at: Floats  # NaN where unknown.
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
     is_list_mail: Flags
@@ -56,7 +55,6 @@ class Dataset:
             matrix=self.matrix[chosen],
             is_spam=self.is_spam[chosen],
             basis=self.basis[chosen],
-            received_at=self.received_at[chosen],
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
             is_list_mail=self.is_list_mail[chosen],
@@ -85,8 +83,7 @@ class Dataset:
 
     @property
     def is_judge(self) -> Flags:
-        """The examples that a threshold may rest on: the user's own, not labelled by hamkeep."""
-        return np.asarray((self.basis == Basis.CONFIRMED) | (self.basis == Basis.PRESUMED))
+        return np.isin(self.basis, np.array(JUDGES))
 
 
 def build_dataset(examples: Iterable[Example]) -> Dataset:
@@ -99,7 +96,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
     if not batches:
         raise NotEnoughMail(0, 0)
     is_spam = np.concatenate([batch.is_spam for batch in batches])
-    bases, times, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
+    bases, _, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
     is_list_mail = _list_mail(batches)
     lexicon, lexicon_for_ham = _lexicons(batches)
     keys = np.concatenate([_vocabulary(batches), features.SPELLING_KEYS])
@@ -110,7 +107,6 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         lexicon,
         is_spam,
         np.array(bases, object),
-        np.array(times, float),
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
         is_list_mail,

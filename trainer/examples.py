@@ -19,6 +19,10 @@ class Basis(Enum):
     OUTSIDE = "outside"  # Not this user's mail: a honeypot or a public collection.
 
 
+# A threshold or a figure rests only on the user's own mail, and never on hamkeep's verdicts.
+JUDGES = (Basis.CONFIRMED, Basis.PRESUMED)
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     message: Message

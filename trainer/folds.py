@@ -1,29 +1,24 @@
-"""Splitting a dataset so that a model is tried on senders that it has not learned."""
-
-from collections.abc import Callable
+"""Splitting mail so that a model is tried on senders that it has not learned."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hamkeep.trainer.dataset import Dataset
-from hamkeep.trainer.keys import Floats, Indexes
+from hamkeep.trainer.keys import Flags, Indexes
 
 FOLDS = 5
 
-# Takes the part to learn from, and returns what scores the rest.
-Learner = Callable[[Dataset], Callable[[Dataset], Floats]]
 
-
-def grouped_folds(dataset: Dataset, folds: int = FOLDS) -> Indexes:
+def grouped_folds(is_spam: Flags, domains: NDArray[np.object_], folds: int = FOLDS) -> Indexes:
     """The fold of each example. Ham and spam are each spread evenly, a sender's domain at a time.
 
     A domain too large for one fold runs on into the next, so that every fold gets both classes
     even when all mail comes from one domain.
     """
-    fold_of = np.zeros(len(dataset), np.intp)
-    _, domains = np.unique(dataset.sender_domain, return_inverse=True)
-    shuffled = np.random.default_rng(0).permutation(len(dataset))[domains]
+    fold_of = np.zeros(len(is_spam), np.intp)
+    _, numbers = np.unique(domains, return_inverse=True)
+    shuffled = np.random.default_rng(0).permutation(len(is_spam))[numbers]
     for label in (False, True):
-        members = np.flatnonzero(dataset.is_spam == label)
+        members = np.flatnonzero(is_spam == label)
         members = members[np.argsort(shuffled[members], kind="stable")]
         fold_of[members] = np.arange(len(members)) * folds // len(members)
     return fold_of

@@ -35,8 +35,8 @@ class Recipe:
 
     def score_new_senders(self) -> Floats:
         """Every example's score from a model that has not learned its sender's domain."""
-        is_plenty = len(self.dataset) >= _PLENTY
-        fold_of = grouped_folds(self.dataset, _FOLDS_WITH_PLENTY if is_plenty else FOLDS)
+        folds = _FOLDS_WITH_PLENTY if len(self.dataset) >= _PLENTY else FOLDS
+        fold_of = grouped_folds(self.dataset.is_spam, self.dataset.sender_domain, folds)
         return self._held_out(np.arange(len(self.dataset)), fold_of)
 
     def score_new_messages(self, chosen: Indexes) -> Floats:

@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.demo.mail import MadeUpMail
-from hamkeep.trainer.features import FAMILIES
+from hamkeep.trainer.kinds import FAMILIES
 from hamkeep.trainer.lab.evaluation import evaluate
 from hamkeep.trainer.lab.mailbox import from_files
 from hamkeep.trainer.lab.output import as_json

@@ -136,7 +136,8 @@ def test_switching_off_every_family_is_refused():
 def test_folds_keep_a_domain_together_and_have_both_classes():
     senders = [Message(sender=f"user{n}@d{n % 20}.example") for n in range(100)]
     one_domain = [Message(sender="offers@spam.example")] * 30
-    fold_of = grouped_folds(build_dataset(labelled(senders, one_domain)))
+    dataset = build_dataset(labelled(senders, one_domain))
+    fold_of = grouped_folds(dataset.is_spam, dataset.sender_domain)
     assert np.array_equal(fold_of[:80], fold_of[20:100])
     assert set(fold_of[:100]) == set(fold_of[100:]) == set(range(5))
 

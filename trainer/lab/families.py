@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hamkeep.trainer.features import FAMILIES
+from hamkeep.trainer.kinds import FAMILIES
 from hamkeep.trainer.lab.progress import Track
 from hamkeep.trainer.lab.trials import Bench, Trial
 from hamkeep.trainer.lab.wording import listed

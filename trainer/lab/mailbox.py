@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 from typing import Literal
 
-from hamkeep.trainer.examples import Basis, Example
+from hamkeep.trainer.examples import JUDGES, Basis, Example
 from hamkeep.trainer.message import parse
 from hamkeep.trainer.sources import read_file
 
@@ -24,8 +24,8 @@ class Letter:
 
     @property
     def is_scored(self) -> bool:
-        """The rest is only learned from: a filter cannot be marked against its own verdicts."""
-        return self.example.basis in (Basis.CONFIRMED, Basis.PRESUMED)
+        """The rest is only learned from."""
+        return self.example.basis in JUDGES
 
 
 @dataclass(frozen=True)

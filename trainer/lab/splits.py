@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from hamkeep.config.errors import HamkeepError
-from hamkeep.trainer.dataset import build_dataset
 from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM
 from hamkeep.trainer.folds import grouped_folds
 from hamkeep.trainer.header_tokens import domain_of
@@ -75,9 +76,10 @@ def scored_places(letters: Sequence[Letter]) -> list[int]:
 def folds_of(letters: Sequence[Letter]) -> list[Split]:
     """Grouped as training groups them. Every scored letter is held in exactly one."""
     places = scored_places(letters)
-    dataset = build_dataset(letters[place].example for place in places)
-    fold_of = dict(zip(places, grouped_folds(dataset, PARTS).tolist(), strict=True))
-    domains = [domain_of(letter.example.message.sender) for letter in letters]
+    is_spam = np.array([letter.example.is_spam for letter in letters])
+    domains = np.array([domain_of(letter.example.message.sender) for letter in letters], object)
+    folds = grouped_folds(is_spam[places], domains[places], PARTS)
+    fold_of = dict(zip(places, folds.tolist(), strict=True))
 
     def split(fold: int) -> Split:
         held = [place for place in places if fold_of[place] == fold]

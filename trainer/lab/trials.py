@@ -1,6 +1,6 @@
 """Trying one variant of the classifier on the folds, so that variants can be compared."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
@@ -10,7 +10,6 @@ import numpy as np
 from hamkeep.config.schema import Config
 from hamkeep.trainer.dataset import VOCABULARY_SIZE, Dataset, build_dataset
 from hamkeep.trainer.fitting import ModelKind, fit
-from hamkeep.trainer.folds import Learner
 from hamkeep.trainer.keys import Floats
 from hamkeep.trainer.lab.curves import missed_at, ranking_error
 from hamkeep.trainer.lab.splits import Split
@@ -19,6 +18,8 @@ _HALVINGS = 4
 _LEAST_OF_A_CLASS = 5
 
 Difference = Literal["better", "worse", "unclear"]
+# Takes the part to learn from, and returns what scores the rest.
+Learner = Callable[[Dataset], Callable[[Dataset], Floats]]
 
 
 @dataclass(frozen=True)
