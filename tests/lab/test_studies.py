@@ -148,7 +148,14 @@ def test_a_target_is_said_to_hold_only_on_enough_mail(moved, kept, outcome):
 
 @pytest.mark.parametrize(
     ("share", "text"),
-    [(None, "n/a"), (0, "0%"), (1, "100%"), (0.854, "85.4%"), (0.99996, "99.9960%")],
+    [
+        (None, "n/a"),
+        (0, "0.00%"),
+        (0.00001, "0.01%"),
+        (0.854, "85.40%"),
+        (0.99996, "99.99%"),
+        (1, "100.00%"),
+    ],
 )
 def test_a_share_is_never_rounded_to_perfection(share, text):
     assert percent(share) == text

@@ -9,7 +9,7 @@ from hamkeep.trainer.lab import rivals
 from hamkeep.trainer.lab.charts import draw_charts
 from hamkeep.trainer.lab.evaluation import Evaluation
 from hamkeep.trainer.lab.models import TITLES
-from hamkeep.trainer.lab.wording import percent, plain_percent, span
+from hamkeep.trainer.lab.wording import fine_percent, percent, plain_percent, span
 
 FORMAT_VERSION = 1
 
@@ -37,7 +37,11 @@ def _render(template: str, evaluation: Evaluation, **more: object) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        percent=percent, plain_percent=plain_percent, span=span, number="{:,}".format
+        percent=percent,
+        fine_percent=fine_percent,
+        plain_percent=plain_percent,
+        span=span,
+        number="{:,}".format,
     )
     runs = {
         "Replay": evaluation.replay,

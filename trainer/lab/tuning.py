@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hamkeep.trainer.dataset import VOCABULARY_SIZE
 from hamkeep.trainer.lab.progress import Track
 from hamkeep.trainer.lab.trials import Bench, Trial, linear
-from hamkeep.trainer.lab.wording import listed, percent
+from hamkeep.trainer.lab.wording import fine_percent, listed
 
 _VOCABULARY_SIZES = sorted({100, 300, 1000, 3000, 10_000, 50_000, VOCABULARY_SIZE})
 _STRENGTHS = (0.01, 0.1, 1, 10, 100)
@@ -39,8 +39,7 @@ def _tuning(values: list[float], trials: list[Trial], in_use: Trial) -> Tuning:
         for difference in ("better", "worse")
         if (names := [trial.name for trial in trials if trial.against(in_use) == difference])
     ]
-    reading = (
-        f"hamkeep uses {in_use.name}, with a ranking error of {percent(in_use.ranking_error)}. "
-        + (" ".join(findings) or "No other choice does better, or worse, in every fold.")
-    )
+    error = fine_percent(in_use.ranking_error)
+    others = " ".join(findings) or "No other choice does better, or worse, in every fold."
+    reading = f"hamkeep uses {in_use.name}, with a ranking error of {error}. {others}"
     return Tuning(values, trials, in_use, reading)

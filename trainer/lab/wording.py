@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from hamkeep.trainer.figures import Interval
 
 
-def percent(share: float | None) -> str:
-    """With enough digits that a share near 0 or 1 never looks perfect."""
+def percent(share: float | None, decimals: int = 2) -> str:
+    """Always as many decimals, so that columns line up. Only none is 0% and only all is 100%."""
     if share is None:
         return "n/a"
-    gap = min(share, 1 - share)
-    if gap <= 0:
-        return f"{share:.0%}"
-    digits = next((digits for digits in range(1, 6) if round(gap * 10 ** (digits + 2)) >= 10), 6)
-    return f"{share:.{digits}%}"
+    step = 10 ** -(decimals + 2)
+    shown = min(max(share, step), 1 - step) if 0 < share < 1 else share
+    return f"{shown:.{decimals}%}"
+
+
+def fine_percent(share: float) -> str:
+    """For ranking errors, which differ by thousandths of a per cent."""
+    return percent(share, decimals=3)
 
 
 def plain_percent(share: float) -> str:
