@@ -9,6 +9,7 @@ from hamkeep.daemon.labels import label_all
 from hamkeep.daemon.records import WEEK, Record
 from hamkeep.daemon.standing import Acquaintance
 from hamkeep.trainer.examples import Basis
+from hamkeep.trainer.features import batches
 from hamkeep.trainer.model import Model
 from hamkeep.trainer.verdict import Verdict, decide
 
@@ -84,8 +85,7 @@ def verdicts_on(
 ) -> list[Record]:
     """The records with their verdicts. One whose content is no longer stored gets none."""
     judged = []
-    for start in range(0, len(records), _BATCH):
-        batch = records[start : start + _BATCH]
+    for batch in batches(records):
         stored = {r.id: message for r in batch if (message := state.stored_message(r.id))}
         scores = dict(zip(stored, model.score_all(list(stored.values())), strict=True))
         for record in batch:

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Config
 from hamkeep.daemon.crew import Crew
+from hamkeep.daemon.memory import use_one_heap
 from hamkeep.daemon.once import Progress
 from hamkeep.daemon.records import MINUTE
 from hamkeep.daemon.wording import count
@@ -24,6 +25,7 @@ _log = logging.getLogger("hamkeep")
 
 def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progress) -> None:
     """Run until SIGTERM or SIGINT. SIGHUP reloads the config."""
+    use_one_heap()
     signals: SimpleQueue[int] = SimpleQueue()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda number, _frame: signals.put(number))

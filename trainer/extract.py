@@ -1,9 +1,10 @@
 """The stored form of a message, which outlives the message itself."""
 
 import zlib
+from contextlib import suppress
 from functools import cache
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.trainer.message import Message
@@ -20,13 +21,13 @@ def unpack(extract: bytes) -> Message:
     """The message that was packed. A field added since then has its default."""
     if extract[:1] != _VERSION:
         raise HamkeepError("A stored message is damaged or was written by a newer hamkeep.")
-    try:
-        return _json().validate_json(zlib.decompress(extract[1:]))
-    except (zlib.error, ValidationError):
-        # The cause would quote the message.
-        raise HamkeepError("A stored message is damaged.") from None
+    with suppress(zlib.error, ValidationError):  # The cause would quote the message.
+        if message := _json().validate_json(zlib.decompress(extract[1:])):
+            return message
+    raise HamkeepError("A stored message is damaged.")
 
 
 @cache
-def _json() -> TypeAdapter[Message]:
-    return TypeAdapter(Message)
+def _json() -> TypeAdapter[Message | None]:
+    # The cache would keep old mail in the daemon's memory. A bare dataclass takes no config.
+    return TypeAdapter(Message | None, config=ConfigDict(cache_strings=False))
