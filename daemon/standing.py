@@ -6,8 +6,8 @@ from functools import lru_cache
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.records import Record
 from hamkeep.trainer.message import Message
-from hamkeep.trainer.similarity import TwinIndex, sketch
-from hamkeep.trainer.trust import is_genuine, route_of
+from hamkeep.trainer.similarity import Sketch, TwinIndex, sketch
+from hamkeep.trainer.trust import Route, is_genuine, route_of
 from hamkeep.trainer.verdict import Standing
 
 _CORRECTIONS_COMPARED = 2000
@@ -20,7 +20,7 @@ class Acquaintance:
         self._store = state.store
         self._route = lru_cache(maxsize=1024)(self._read_route)
         self._corrections_seen = -1
-        self._sketches: dict[int, bytes | None] = {}
+        self._sketches: dict[int, Sketch | None] = {}
         self._twins: TwinIndex | None = None
 
     def standing(self, message: Message, record: Record | None = None) -> Standing:
@@ -53,7 +53,7 @@ class Acquaintance:
                 return False
         return is_genuine(message, routes)
 
-    def _known_routes(self, sender: str, rescued: Record | None) -> set[str]:
+    def _known_routes(self, sender: str, rescued: Record | None) -> set[Route]:
         earlier = self._store.messages.from_sender(sender, _ROUTES_COMPARED)
         good = [
             record
@@ -63,7 +63,7 @@ class Acquaintance:
         ]
         return {route for record in good if (route := self._route(record.id))}
 
-    def _read_route(self, message: int) -> str | None:
+    def _read_route(self, message: int) -> Route | None:
         stored = self._state.stored_message(message)
         return route_of(stored) if stored else None
 
@@ -94,7 +94,7 @@ class Acquaintance:
             self._twins = TwinIndex(usable) if any_junked else None
         return self._twins
 
-    def _sketch(self, message: int) -> bytes | None:
+    def _sketch(self, message: int) -> Sketch | None:
         if message in self._sketches:
             return self._sketches[message]
         stored = self._state.stored_message(message)

@@ -3,11 +3,8 @@
 A sketch is the body's words, each hashed to one character, so that two bodies can be compared
 edit by edit. That tells a few scattered changes (a twin) from a rewritten passage of the same
 length (another message in the same template), which no overlap score can.
-
-Sketches are stored: whatever changes one for the same message needs a new `_VERSION`.
 """
 
-import struct
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
@@ -19,8 +16,6 @@ from rapidfuzz.distance import Indel
 from hamkeep.trainer.gist import gist_of
 from hamkeep.trainer.message import Message
 
-_VERSION = 1
-_HEAD = struct.Struct("<B??BIIII")
 _MAX_WORDS = 600
 _MAX_OPENING = 40
 _LEAST_SIMILARITY = 0.7
@@ -35,7 +30,7 @@ _LONGEST_ADDITION = 20
 _SHORTEST_COMMON_RUN = 3
 
 
-class _Sketch(NamedTuple):
+class Sketch(NamedTuple):
     quotes: bool
     is_answer: bool
     symbols_per_word: int
@@ -46,13 +41,14 @@ class _Sketch(NamedTuple):
     symbols: str
 
 
-def sketch(message: Message) -> bytes | None:
+def sketch(message: Message) -> Sketch | None:
     """None if there is too little content to compare."""
     gist = gist_of(message)
     if gist is None:
         return None
-    head = _HEAD.pack(
-        _VERSION,
+    # Fifteen bits stay clear of the surrogates, so each hash is a character.
+    symbols = [chr(zlib.crc32(word.encode()) & 0x7FFF) for word in gist.words[:_MAX_WORDS]]
+    return Sketch(
         gist.quotes,
         gist.is_answer,
         gist.symbols_per_word,
@@ -60,29 +56,20 @@ def sketch(message: Message) -> bytes | None:
         gist.opening_length,
         gist.own_length,
         len(gist.words),
+        "".join(symbols),
     )
-    # Fifteen bits stay clear of the surrogates, so any two bytes are a character.
-    hashes = [zlib.crc32(word.encode()) & 0x7FFF for word in gist.words[:_MAX_WORDS]]
-    return head + struct.pack(f"<{len(hashes)}H", *hashes)
-
-
-def _unpack(stored: bytes) -> _Sketch:
-    _, *head = _HEAD.unpack_from(stored)
-    return _Sketch._make([*head, stored[_HEAD.size :].decode("utf-16-le")])
 
 
 class TwinIndex:
     """The sketches of junked messages, by the caller's keys."""
 
-    def __init__(self, sketches: Mapping[int, bytes]) -> None:
-        entries = [(key, _unpack(one)) for key, one in sketches.items() if one[0] == _VERSION]
-        self._entries = sorted(entries, key=lambda entry: entry[1].length)
+    def __init__(self, sketches: Mapping[int, Sketch]) -> None:
+        self._entries = sorted(sketches.items(), key=lambda entry: entry[1].length)
         self._lengths = [known.length for _, known in self._entries]
         self._symbols = [known.symbols for _, known in self._entries]
 
-    def find(self, sketch: bytes) -> list[int]:
+    def find(self, new: Sketch) -> list[int]:
         """The keys of those with the same or nearly the same body, in order."""
-        new = _unpack(sketch)
         slack = 2 * _allowance(new)
         start = bisect_left(self._lengths, new.length - slack)
         end = bisect_right(self._lengths, new.length + slack)
@@ -97,12 +84,12 @@ class TwinIndex:
         return sorted(key for key, known in candidates if _are_twins(new, known))
 
 
-def _allowance(new: _Sketch) -> float:
+def _allowance(new: Sketch) -> float:
     """How many words may be replaced. One that is only added or dropped counts half."""
     return _FREE_CHANGES * new.symbols_per_word + _CHANGED_SHARE * len(new.symbols)
 
 
-def _are_twins(new: _Sketch, known: _Sketch) -> bool:
+def _are_twins(new: Sketch, known: Sketch) -> bool:
     if (new.quotes, new.exhibits) != (known.quotes, known.exhibits):
         return False
     if new.symbols == known.symbols:
@@ -114,7 +101,7 @@ def _are_twins(new: _Sketch, known: _Sketch) -> bool:
     )
 
 
-def _openings_agree(new: _Sketch, known: _Sketch) -> bool:
+def _openings_agree(new: Sketch, known: Sketch) -> bool:
     """A note of two words above a long signature is told from another only by those words."""
     ours, theirs = (one.symbols[: min(one.opening_length, _MAX_OPENING)] for one in (new, known))
     reach = max(len(ours), len(theirs)) + _LONGEST_ADDITION
@@ -124,13 +111,13 @@ def _openings_agree(new: _Sketch, known: _Sketch) -> bool:
     )
 
 
-def _own_words_agree(new: _Sketch, known: _Sketch) -> bool:
+def _own_words_agree(new: Sketch, known: Sketch) -> bool:
     """A long quotation or footer must not make up for a difference in what stands above it."""
     ours, theirs = new.symbols[: new.own_length], known.symbols[: known.own_length]
     return Indel.normalized_similarity(ours, theirs) >= _LEAST_SIMILARITY
 
 
-def _edits_are_slight(new: _Sketch, known: _Sketch) -> bool:
+def _edits_are_slight(new: Sketch, known: Sketch) -> bool:
     edits = _edits(known.symbols, new.symbols)
     replaced = [min(edit) for edit in edits]
     changed = [max(edit) for edit in edits]

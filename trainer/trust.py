@@ -1,9 +1,7 @@
-"""Whether a message is really from the address in its From field.
-
-A route is a key of `name=value` marks. Routes are stored, so the marks keep their meaning.
-"""
+"""Whether a message is really from the address in its From field."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from hamkeep.trainer import routing
 from hamkeep.trainer.headers import addresses_in
@@ -11,53 +9,61 @@ from hamkeep.trainer.message import Message
 from hamkeep.trainer.routing import Check, organisation
 
 _LIST_FIELDS = ("list-post", "mailing-list", "x-beenthere", "list-id")
-_Marks = dict[str, str]
 
 
-def route_of(message: Message) -> str:
-    """Such as "relay=example.net net=192.0"; empty if the message does not say."""
-    marks = _marks(message, routing.checks(message))
-    return " ".join(f"{name}={value}" for name, value in marks.items())
+class Route(NamedTuple):
+    """The way that a message came. What it does not say is empty."""
+
+    relay: str
+    net: str
+    list_domain: str
+    is_reported: bool
+    """A pass is reported where the sender could have written it too."""
+    has_failed: bool
 
 
-def is_genuine(message: Message, known_routes: Collection[str]) -> bool:
+def route_of(message: Message) -> Route:
+    return _route(message, routing.checks(message))
+
+
+def is_genuine(message: Message, known: Collection[Route]) -> bool:
     """False if authentication or routing says that From is forged. No evidence means genuine."""
     checks = routing.checks(message)
-    route = _marks(message, checks)
-    known = [
-        dict(mark.split("=", 1) for mark in key.split() if "=" in mark) for key in known_routes
-    ]
+    route = _route(message, checks)
     alike = [other for other in known if _same_way(route, other)]
     # Reports on earlier good mail show that the server writes them, where a sender could too.
-    server_reports = any("reported" in other for other in known)
+    server_reports = any(other.is_reported for other in known)
     if _is_confirmed(message, [check for check in checks if check.is_certain or server_reports]):
         return True
-    if "failed" in route:
+    if route.has_failed:
         # Lists and forwarders break signatures and SPF, but then they did so before.
-        return any("failed" in other or "list" in other for other in alike)
-    direct = [other for other in known if "net" in other and "list" not in other]
-    if alike or not direct or "net" not in route or "list" in route:
+        return any(other.has_failed or other.list_domain for other in alike)
+    if alike or not _is_direct(route) or not any(map(_is_direct, known)):
         return True
-    return route.get("relay") == organisation(_domain(message.sender))
+    return bool(route.relay) and route.relay == organisation(_domain(message.sender))
 
 
-def _marks(message: Message, checks: list[Check]) -> _Marks:
-    marks: _Marks = {}
+def _route(message: Message, checks: list[Check]) -> Route:
+    relay = net = ""
     if hop := routing.entry_hop(message):
         name = organisation(hop.host or hop.helo)
         # Where the server looked up no name, a forger would simply claim the sender's.
         is_borrowed = not hop.host and name == organisation(_domain(message.sender))
         if "." in name and name[-1].isalpha() and not is_borrowed:
-            marks["relay"] = name
+            relay = name
         separator = "." if "." in hop.ip else ":"
-        marks["net"] = separator.join(hop.ip.split(separator)[:2])
-    if list_domain := _list_domain(message, checks, marks.get("relay", "")):
-        marks["list"] = list_domain
-    if any(not check.is_certain and check.result == "pass" for check in checks):
-        marks["reported"] = "yes"
-    if _has_failed(message, checks):
-        marks["failed"] = "yes"
-    return {name: "".join(value.split())[:100] for name, value in marks.items()}
+        net = separator.join(hop.ip.split(separator)[:2])
+    return Route(
+        relay,
+        net,
+        _list_domain(message, checks, relay),
+        any(not check.is_certain and check.result == "pass" for check in checks),
+        _has_failed(message, checks),
+    )
+
+
+def _is_direct(route: Route) -> bool:
+    return bool(route.net) and not route.list_domain
 
 
 def _list_domain(message: Message, checks: list[Check], relay: str) -> str:
@@ -72,9 +78,9 @@ def _list_domain(message: Message, checks: list[Check], relay: str) -> str:
     return next((name for name in names if "." in name and name != own and name in fields), "")
 
 
-def _same_way(route: _Marks, other: _Marks) -> bool:
+def _same_way(route: Route, other: Route) -> bool:
     """A provider's relays change their addresses and keep their domain."""
-    return any(name in route and route[name] == other.get(name) for name in ("relay", "net"))
+    return "" != route.relay == other.relay or "" != route.net == other.net
 
 
 def _is_confirmed(message: Message, checks: list[Check]) -> bool:

@@ -77,7 +77,7 @@ def test_any_bytes_give_a_message_that_can_be_stored_and_judged(raw):
     assert unpack(pack(message)) == message
     assert routing.entry_hop(message) in [None, *routing.hops(message)]
     route = route_of(message)
-    assert is_genuine(message, [route]) or "failed" in route
+    assert is_genuine(message, [route]) or route.has_failed
     if found := sketch(message):
         assert TwinIndex({1: found}).find(found) == [1]
 

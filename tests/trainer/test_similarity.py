@@ -123,14 +123,6 @@ def test_an_attached_picture_is_known_by_its_content():
     assert not is_twin(picture("a.png", b"offer"), picture("a.png", b"holiday"))
 
 
-def test_a_stored_sketch_still_matches():
-    stored = bytes.fromhex(
-        "01000001000000000d0000000d0000000d000000"
-        "b4210b629762c35ba054432ab421d546c526c4520b48b231482c"
-    )
-    assert sketch(mail(SHORT)) == stored
-
-
 def test_no_real_ham_is_a_twin_of_real_spam():
     found = [(spam, sketch(parse(path.read_bytes()))) for spam, path in corpus.labelled()[:1500]]
     index = TwinIndex({key: one for key, (spam, one) in enumerate(found) if spam and one})

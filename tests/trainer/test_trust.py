@@ -153,7 +153,3 @@ def test_failures_are_excused_only_on_a_known_list_or_forwarder():
     forwarded = letter(report("spf=softfail"), hop("alumni.example", "198.51.100.9"))
     assert is_genuine(forwarded, [route_of(forwarded)])
     assert not is_genuine(forwarded, [])
-
-
-def test_stored_routes_keep_their_form():
-    assert USUAL == ["relay=relay.example net=192.0"]
