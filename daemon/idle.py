@@ -2,6 +2,7 @@
 
 import select
 import ssl
+import sys
 import time
 from collections.abc import Callable
 
@@ -39,6 +40,10 @@ def _wait(files: list[int], seconds: float, meanwhile: Callable[[], None] | None
 
 def _has_buffered_input(client: IMAPClient) -> bool:
     socket = client.socket()
+    if sys.version_info >= (3, 14):
+        # imaplib now has a buffer of its own, and a peek at its file would take bytes from it.
+        is_decrypted = isinstance(socket, ssl.SSLSocket) and socket.pending() > 0
+        return is_decrypted or any(client._imap._readbuf)
     timeout = socket.gettimeout()
     socket.setblocking(False)
     try:
