@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import DAY, MINUTE, Role
-from hamkeep.daemon.survey import Change
+from hamkeep.daemon.records import DAY, MINUTE, Change, Role
 
 # Mail that is older than this when it turns up was moved or imported by the user.
 OLD_MAIL_SECONDS = 2 * DAY

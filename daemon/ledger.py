@@ -7,8 +7,7 @@ from hamkeep.daemon import meaning
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.freshness import fresh_uids
 from hamkeep.daemon.labels import bulk_among
-from hamkeep.daemon.records import MINUTE, Copy, Flags, Folder, Record
-from hamkeep.daemon.survey import Change
+from hamkeep.daemon.records import MINUTE, Change, Copy, Flags, Folder, Record
 from hamkeep.daemon.wording import CORRECTIONS, describe
 
 _BULK_SECONDS = 2 * MINUTE

@@ -10,8 +10,8 @@ from hamkeep.daemon.imap_errors import Refused
 from hamkeep.daemon.layout import read_layout
 from hamkeep.daemon.ledger import Ledger
 from hamkeep.daemon.mailbox import Mailbox
-from hamkeep.daemon.records import INBOX, Folder, Mark, Role
-from hamkeep.daemon.survey import Change, Survey
+from hamkeep.daemon.records import INBOX, Change, Folder, Mark, Role
+from hamkeep.daemon.survey import Survey
 
 _WATCHED: tuple[Role, ...] = ("sent", "junk", "unsure", "filtered")
 _RECHECKED_AT_A_POLL = 100

@@ -1,5 +1,6 @@
 """What hamkeep knows about an account, as plain values. Times are seconds since the epoch."""
 
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 MINUTE = 60
@@ -73,6 +74,23 @@ class Folder(NamedTuple):
     looked_at: float = 0
     # When a message was last found to have come and gone before it could be identified.
     gap_at: float = 0
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a look found in one folder."""
+
+    folder: str
+    role: Role
+    mark: Mark
+    # Read anew, so that what it holds says nothing about moves.
+    from_scratch: bool = False
+    found: dict[int, Stamp] = field(default_factory=dict)
+    flags: dict[int, Flags] = field(default_factory=dict)
+    vanished: list[int] = field(default_factory=list)
+    # The UIDs given out since the look before, and how many of them are gone again.
+    issued: range = range(0)
+    unseen: int = 0
 
 
 class Copy(NamedTuple):

@@ -1,28 +1,11 @@
 """Asking the server what has changed in a folder, at a cost set by the change and not its size."""
 
-from dataclasses import dataclass, field
-
 from hamkeep.daemon.mailbox import Mailbox
-from hamkeep.daemon.records import Flags, Folder, Mark, Role, Stamp
+from hamkeep.daemon.records import Change, Flags, Folder, Mark, Role
 from hamkeep.daemon.store.copies import Copies
 
 _FIRST_WINDOW = 128
 _WIDEST_WINDOW = 32_768
-
-
-@dataclass(frozen=True)
-class Change:
-    folder: str
-    role: Role
-    mark: Mark
-    # Read anew, so that what it holds says nothing about moves.
-    from_scratch: bool = False
-    found: dict[int, Stamp] = field(default_factory=dict)
-    flags: dict[int, Flags] = field(default_factory=dict)
-    vanished: list[int] = field(default_factory=list)
-    # The UIDs given out since the look before, and how many of them are gone again.
-    issued: range = range(0)
-    unseen: int = 0
 
 
 class Survey:
