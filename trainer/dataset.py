@@ -13,14 +13,12 @@ from hamkeep.trainer.features import LabelledBatch, digest
 from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find, tally
 from hamkeep.trainer.kinds import Kind, in_families, kinds_of
-from hamkeep.trainer.message import Message
 from hamkeep.trainer.spelling import dictionary_words
 
 VOCABULARY_SIZE = 50_000
 _ROWS_COUNTED_AT_ONCE = 1000  # Multiplying copies them as floats.
 # A word is no typo once this many good messages have it.
 _HAM_THAT_VOUCH = 2
-_LIST_FIELDS = ("list-id", "list-post", "mailing-list", "x-beenthere")
 
 
 @dataclass(frozen=True)
@@ -96,8 +94,9 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
     if not batches:
         raise NotEnoughMail(0, 0)
     is_spam = np.concatenate([batch.is_spam for batch in batches])
-    bases, _, senders = zip(*(row for batch in batches for row in batch.facts), strict=True)
-    is_list_mail = _list_mail(batches)
+    is_list_mail = np.concatenate([batch.is_list_mail for batch in batches])
+    bases = [basis for batch in batches for basis in batch.bases]
+    senders = [sender for batch in batches for sender in batch.senders]
     lexicon, lexicon_for_ham = _lexicons(batches)
     keys = np.concatenate([_vocabulary(batches), features.SPELLING_KEYS])
     places = _place_matrix(batches, keys, lexicon, lexicon_for_ham)
@@ -113,18 +112,6 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         Layout(places, keys),
         np.arange(len(is_spam)),
     )
-
-
-def _list_mail(batches: list[LabelledBatch]) -> Flags:
-    """The messages are gone by now, so a list's fields are known by the features that they give."""
-    listed = Message(headers=dict.fromkeys(_LIST_FIELDS, ("",)))
-    marks = np.setdiff1d(features.extract([listed]).key, features.extract([Message()]).key)
-
-    def is_marked(batch: LabelledBatch) -> Flags:
-        rows = batch.extract.row[np.isin(batch.extract.key, marks)]
-        return np.isin(np.arange(len(batch.is_spam)), rows)
-
-    return np.concatenate([is_marked(batch) for batch in batches])
 
 
 def _vocabulary(batches: list[LabelledBatch]) -> Keys:

@@ -11,6 +11,7 @@ import numpy as np
 from hamkeep.trainer import passages
 from hamkeep.trainer.examples import Basis, Example
 from hamkeep.trainer.header_tokens import header_tokens
+from hamkeep.trainer.headers import LIST_FIELDS
 from hamkeep.trainer.keys import Bytes, Flags, Keys, distinct
 from hamkeep.trainer.kinds import FAMILIES as FAMILIES
 from hamkeep.trainer.kinds import Kind, keys_of
@@ -63,14 +64,18 @@ class LabelledBatch:
 
     extract: Extract
     is_spam: Flags
-    facts: list[tuple[Basis, float | None, str]]
+    is_list_mail: Flags
+    bases: list[Basis]
+    senders: list[str]
 
 
 def digest(examples: Sequence[Example]) -> LabelledBatch:
     return LabelledBatch(
         extract([example.message for example in examples]),
         np.array([example.is_spam for example in examples], bool),
-        [(example.basis, example.received_at, example.message.sender) for example in examples],
+        np.array([not LIST_FIELDS.isdisjoint(each.message.headers) for each in examples], bool),
+        [example.basis for example in examples],
+        [example.message.sender for example in examples],
     )
 
 

@@ -21,6 +21,7 @@ ALLOWED = frozenset(
     list-unsubscribe list-unsubscribe-post mailing-list x-mailman-version x-beenthere
     """.split()  # noqa: SIM905
 )
+LIST_FIELDS = frozenset(("list-id", "list-post", "mailing-list", "x-beenthere"))
 _NEEDED = {name.encode() for name in ALLOWED | {"bcc", "authentication-results", "received-spf"}}
 
 _NAME = rb"[!-9;-~]{1,200}+"

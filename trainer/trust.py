@@ -4,11 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from hamkeep.trainer import routing
-from hamkeep.trainer.headers import addresses_in
+from hamkeep.trainer.headers import LIST_FIELDS, addresses_in
 from hamkeep.trainer.message import Message
 from hamkeep.trainer.routing import Check, organisation
-
-_LIST_FIELDS = ("list-post", "mailing-list", "x-beenthere", "list-id")
 
 
 class Route(NamedTuple):
@@ -68,7 +66,7 @@ def _is_direct(route: Route) -> bool:
 
 def _list_domain(message: Message, checks: list[Check], relay: str) -> str:
     """Anyone can write list fields, so the relay or the envelope must belong with them."""
-    fields = " ".join(map(message.header, _LIST_FIELDS)).lower()
+    fields = " ".join(map(message.header, LIST_FIELDS)).lower()
     if fields.isspace():
         return ""
     envelope = addresses_in(message.header("return-path")) + addresses_in(message.header("sender"))
