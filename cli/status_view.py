@@ -31,6 +31,8 @@ def _lines(status: Status) -> Iterator[str]:
             f"  Model:          {summary.ham:,} good messages and {summary.spam:,} spams, "
             f"threshold {status.model.threshold:.2f}"
         )
+        if summary.caution:
+            yield f"  Note:           {summary.caution}"
     times = {
         "Trained:": status.trained_at,
         "Last look:": status.last_look,

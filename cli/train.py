@@ -130,6 +130,8 @@ def _report(training: "Training", names: list[str]) -> None:
     )
     if not summary.targets_met:
         print("That is short of the targets. More mail, or mending wrong labels, will help.")
+    if summary.caution:
+        print(summary.caution)
     if training.doubted:
         print(f"Labels that the model doubts ({len(training.doubted):,}), the most doubted first:")
     for index in sorted(training.doubted, key=lambda index: -abs(scores[index]))[:_DOUBTS_SHOWN]:

@@ -8,6 +8,8 @@ from hamkeep.daemon.records import HOUR, MINUTE
 
 # Corrections act at once through trust and likeness; this lets a run of them share one training.
 _AFTER_CORRECTIONS = 15 * MINUTE
+# Raise this to have every stored model replaced at once, however well it seems to do.
+_METHOD = 2
 
 
 class Inputs(NamedTuple):
@@ -25,7 +27,7 @@ def current_inputs(state: AccountState) -> Inputs:
         state.clock(),
         state.store.notes.get("corrections", 0),
         state.store.copies.history_left() == 0,
-        state.config.model_dump_json(include=settings),
+        f"{_METHOD} {state.config.model_dump_json(include=settings)}",
     )
 
 

@@ -36,7 +36,11 @@ def test_every_command_is_listed_and_has_an_example():
 
 
 def test_troubleshooting_quotes_messages_that_exist():
-    sources = [path for name in ("cli", "config", "daemon") for path in (ROOT / name).rglob("*.py")]
+    sources = [
+        path
+        for name in ("cli", "config", "daemon", "trainer")
+        for path in (ROOT / name).rglob("*.py")
+    ]
     nodes = (node for path in sources for node in ast.walk(ast.parse(path.read_text())))
     said = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
     first_cells = re.findall(r"(?m)^\| (`.*?`) \|", (ROOT / "docs/troubleshooting.md").read_text())

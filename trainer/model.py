@@ -19,6 +19,7 @@ from hamkeep.trainer.message import Message
 from hamkeep.trainer.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 1
+_USEFUL_RECALL = 0.5
 _ARRAYS = ("keys", "scales", "weights", "lexicon")
 # What a damaged archive, array or JSON text can raise.
 _DAMAGE = (OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError)
@@ -36,6 +37,16 @@ class Summary:
     target_precision: float
     max_ham_loss: float
     targets_met: bool
+
+    @property
+    def caution(self) -> str | None:
+        """What to tell the user, if the model leaves most spam alone."""
+        if self.recall >= _USEFUL_RECALL:
+            return None
+        return (
+            f"To keep good mail safe, it moves only about {self.recall:.0%} of the spam for now. "
+            "It needs good mail from more senders, or fewer wrong labels."
+        )
 
 
 @dataclass(frozen=True, eq=False)

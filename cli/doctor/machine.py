@@ -106,6 +106,8 @@ def _model(status: Status) -> Finding:
         return Finding("note", "model", f"None yet. It waits for {status.waiting_for}.")
     summary = status.model.summary
     text = f"learned from {summary.ham:,} good messages and {summary.spam:,} spams"
+    if summary.caution:
+        return Finding("note", "model", f"{text}. {summary.caution}")
     if summary.targets_met:
         return Finding("ok", "model", text)
     return Finding("note", "model", f"{text}, but short of the targets on held-out mail")

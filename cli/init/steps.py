@@ -105,6 +105,8 @@ def _learn_and_try(state: AccountState, dialogue: Dialogue) -> bool:
     typer.echo(
         f"Learned from {model.summary.ham:,} good messages and {model.summary.spam:,} spams."
     )
+    if model.summary.caution:
+        typer.echo(model.summary.caution)
     outcome = trial.replay(state)
     typer.echo("\n" + "\n".join(trial.describe(outcome)))
     return not trial.moved(outcome.good)

@@ -98,6 +98,8 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
             "On mail held out of its training, it does not reach them yet; filtering goes on. "
             "Drag any spam in your folders to Junk, and any good mail out of Junk.",
         )
+    if model and model.summary.caution:
+        yield Problem("cautious_model", "Most spam stays in the inbox", model.summary.caution)
 
 
 def _sentence(incident: Incident) -> str:

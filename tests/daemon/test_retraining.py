@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from hamkeep.daemon import intake, retraining
+from hamkeep.daemon import intake, retraining, training_plan
 from hamkeep.daemon.records import DAY, HOUR
 from tests.support.user import SEEN
 
@@ -34,6 +34,22 @@ def test_a_clearly_worse_model_is_not_taken_and_the_user_is_told(trained, monkey
     trained.ahead += DAY
     assert trained_at(trained.run()) > first
     assert trained.status()["problems"] == []
+
+
+def test_a_model_from_an_older_method_is_replaced_at_once(trained, monkeypatch):
+    first = trained_at(trained)
+    monkeypatch.setattr(training_plan, "_METHOD", training_plan._METHOD + 1)
+    monkeypatch.setattr(retraining, "clearly_worse", lambda *_: "it would miss more spam")
+    assert trained_at(trained.run()) > first
+
+
+def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
+    for _ in range(60):
+        blank.deliver(blank.mail.ham(sender="notices@shop.example"), flags=[SEEN])
+    blank.fill(ham=0).run()
+    for command in ("status", "doctor", "report"):
+        shown = " ".join(blank.hamkeep.run(command, status=None).stdout.split())
+        assert "good mail from more senders" in shown, command
 
 
 def test_outside_mail_is_learned_in_the_child_process(trained, tmp_path):
