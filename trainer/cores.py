@@ -12,7 +12,6 @@ from hamkeep.config.errors import HamkeepError
 
 _ITEMS_PER_TASK = 128
 _MAX_WORKERS = 8
-_REUSED_BYTES = 16 * 1024 * 1024
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,9 +50,6 @@ def _start_worker(job: Callable[[Any], Any]) -> None:
     _worker_job = job
     # Reading makes many short-lived objects and few cycles, so look for those less often.
     gc.set_threshold(50_000)
-    # After it has freed a block this big, glibc keeps the memory of one batch for the next,
-    # which would else be mapped and faulted in anew. See M_MMAP_THRESHOLD in mallopt(3).
-    bytes(_REUSED_BYTES)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -24,7 +23,6 @@ _BREAKS = {
     **dict.fromkeys(("article", "section", "header", "footer", "aside", "address"), _PARAGRAPH),
 }
 _NOT_SHOWN = frozenset(("script", "style", "title", "iframe", "noembed", "noframes"))
-_LINKING = frozenset(("a", "area"))
 _IMPLIED = ("html", "head", "body", "tbody")
 _PARAGRAPH_BREAK = re.compile(r"\0[\0 ]*\0")
 _TINY = frozenset(("0", "1", "2", "0px", "1px", "2px"))
@@ -32,10 +30,6 @@ _MAX_LABEL_CHARS = 200
 _MAX_LABEL_PIECES = 50
 _MAX_TAG_NAMES = 200
 _MAX_STYLE_CHARS = 2_000_000
-_SHORT_STYLE_CHARS = 100
-
-# Such as "color:black", which recur from one sender to the next.
-_restyle_short = lru_cache(maxsize=256)(restyle)
 
 
 class Link(NamedTuple):
@@ -130,18 +124,17 @@ class _Reader:
             elif tag[0] != "-":
                 tag = tag.removeprefix(RENAMED)
                 tags[tag] += 1
-                attributes, outer, url = node.attributes, look, None
-                may_be_styled = rules or (attributes and not STYLING.isdisjoint(attributes))
+                attributes = node.attributes
+                outer = look
+                may_be_styled = rules or not STYLING.isdisjoint(attributes)
                 if may_be_styled and (css := declarations_for(tag, attributes, rules)):
                     look = looks.get((outer, css)) or self._restyle(outer, css)
                 gap = _BREAKS[tag] if tag in _BREAKS and not look.is_removed else ""
-                if gap:
-                    if shown[-1] is not gap:
-                        shown.append(gap)
-                elif tag in _LINKING:
-                    url = attributes.get("href")
-                elif tag == "img":
+                if gap and shown[-1] is not gap:
+                    shown.append(gap)
+                if tag == "img":
                     self._add_image(attributes, look)
+                url = attributes.get("href") if tag in ("a", "area") else None
                 open_elements.append((node, outer, gap, url, len(shown)))
                 node = None if tag in _NOT_SHOWN else node.first_child
                 continue
@@ -151,8 +144,7 @@ class _Reader:
         self._style_budget -= len(css)
         if self._style_budget < 0:
             return parent
-        work_out = _restyle_short if len(css) <= _SHORT_STYLE_CHARS else restyle
-        look = self._looks[parent, css] = work_out(parent, css)
+        look = self._looks[parent, css] = restyle(parent, css)
         return look
 
     def _add_link(self, url: str, start: int) -> None:
