@@ -14,6 +14,7 @@ from hamkeep.trainer.model import Model
 from hamkeep.trainer.verdict import Verdict, decide
 
 _BATCH = 500
+_UNPACKED_AT_ONCE = 64  # Python keeps much of the memory that it once needed.
 _SEARCHED_FOR_HAM = 5000
 
 
@@ -85,7 +86,7 @@ def verdicts_on(
 ) -> list[Record]:
     """The records with their verdicts. One whose content is no longer stored gets none."""
     judged = []
-    for batch in batches(records):
+    for batch in batches(records, _UNPACKED_AT_ONCE):
         stored = {r.id: message for r in batch if (message := state.stored_message(r.id))}
         scores = dict(zip(stored, model.score_all(list(stored.values())), strict=True))
         for record in batch:

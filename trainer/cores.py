@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from hamkeep.config.errors import HamkeepError
+from hamkeep.trainer.features import batches
 
-_ITEMS_PER_TASK = 128
 _MAX_WORKERS = 8
+_REUSED_BYTES = 30 * 1024 * 1024
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -24,7 +25,7 @@ def shared_out(
     job: Callable[[Sequence[_Item]], _Result], items: Sequence[_Item], *, in_this_process: bool
 ) -> Iterator[Iterator[_Result]]:
     """Start `job` on slices of `items`, and give its results in order."""
-    tasks = [items[at : at + _ITEMS_PER_TASK] for at in range(0, len(items), _ITEMS_PER_TASK)]
+    tasks = list(batches(items))
     workers = min(_cores(), _MAX_WORKERS, len(tasks) // 2)
     if workers < 2 or in_this_process:
         yield map(job, tasks)
@@ -50,6 +51,9 @@ def _start_worker(job: Callable[[Any], Any]) -> None:
     _worker_job = job
     # Reading makes many short-lived objects and few cycles, so look for those less often.
     gc.set_threshold(50_000)
+    # Once it has freed a block this big, glibc keeps the memory of one batch for the next, which
+    # it would else map and fault in anew. See M_MMAP_THRESHOLD in mallopt(3).
+    bytes(_REUSED_BYTES)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hamkeep.trainer import features
+from hamkeep.trainer.digests import LabelledBatch, digest
 from hamkeep.trainer.examples import JUDGES, Example, NotEnoughMail
-from hamkeep.trainer.features import LabelledBatch, digest
 from hamkeep.trainer.header_tokens import domain_of
 from hamkeep.trainer.keys import Flags, Floats, Indexes, Keys, find, tally
 from hamkeep.trainer.kinds import Kind, in_families, kinds_of
@@ -86,7 +86,7 @@ class Dataset:
 
 def build_dataset(examples: Iterable[Example]) -> Dataset:
     """Read the examples once, keeping their features and not their messages."""
-    return join_batches([digest(batch) for batch in features.batches(examples)])
+    return join_batches(digest(examples))
 
 
 def join_batches(batches: list[LabelledBatch]) -> Dataset:

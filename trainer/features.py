@@ -4,38 +4,47 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from hamkeep.trainer import passages
-from hamkeep.trainer.examples import Basis, Example
 from hamkeep.trainer.header_tokens import header_tokens
-from hamkeep.trainer.headers import LIST_FIELDS
 from hamkeep.trainer.keys import Bytes, Flags, Keys, distinct
 from hamkeep.trainer.kinds import FAMILIES as FAMILIES
 from hamkeep.trainer.kinds import Kind, keys_of
 from hamkeep.trainer.message import Message
 from hamkeep.trainer.shape_tokens import shape_tokens
 from hamkeep.trainer.spelling import DISGUISE_MEASURES, MEASURES, Spellings
-from hamkeep.trainer.word_features import MessageWords
+from hamkeep.trainer.word_features import MessageWords, Texts, texts_of
 
 # Raise this whenever the same message would get other keys.
 FEATURE_VERSION = 1
 SPELLING_KEYS = keys_of(Kind.SPELLING, np.arange(len(MEASURES), dtype=np.uint32))
 DISGUISE_KEYS = SPELLING_KEYS[-len(DISGUISE_MEASURES) :]
 
-_BATCH_SIZE = 64  # A row must fit a byte.
-_TOKENISERS = {Kind.SHAPE: shape_tokens, Kind.HEADER: header_tokens}
+_BATCH_SIZE = 255  # A row must fit a byte.
 
 _Item = TypeVar("_Item")
 
 
-def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
-    """Enough at a time to spread the cost of each array operation, and still fit the cache."""
+def batches(items: Iterable[_Item], size: int = _BATCH_SIZE) -> Iterator[list[_Item]]:
+    """Enough at a time to spread the cost of each array operation."""
     stream = iter(items)
-    while batch := list(islice(stream, _BATCH_SIZE)):
+    while batch := list(islice(stream, size)):
         yield batch
+
+
+class Sample(NamedTuple):
+    """All that a message's features depend on. It is small, so a batch need not hold messages."""
+
+    texts: Texts
+    shape: list[int]
+    header: list[int]
+
+
+def sample(message: Message) -> Sample:
+    return Sample(texts_of(message), _hash(shape_tokens(message)), _hash(header_tokens(message)))
 
 
 @dataclass(frozen=True)
@@ -58,49 +67,31 @@ class Extract:
         )
 
 
-@dataclass(frozen=True)
-class LabelledBatch:
-    """What training needs of a batch of examples."""
-
-    extract: Extract
-    is_spam: Flags
-    is_list_mail: Flags
-    bases: list[Basis]
-    senders: list[str]
-
-
-def digest(examples: Sequence[Example]) -> LabelledBatch:
-    return LabelledBatch(
-        extract([example.message for example in examples]),
-        np.array([example.is_spam for example in examples], bool),
-        np.array([not LIST_FIELDS.isdisjoint(each.message.headers) for each in examples], bool),
-        [example.basis for example in examples],
-        [example.message.sender for example in examples],
-    )
-
-
-def extract(messages: Sequence[Message]) -> Extract:
-    """`messages` is one of `batches`."""
-    words = MessageWords(messages)
+def extract(samples: Sequence[Sample]) -> Extract:
+    """`samples` is one of `batches`."""
+    texts, shapes, headers = zip(*samples, strict=True)
+    words = MessageWords(texts)
     found = list(words.found())
-    for kind, tokenise in _TOKENISERS.items():
-        tokens = [tokenise(message) for message in messages]
-        rows = np.arange(len(messages), dtype=np.uint8).repeat([len(each) for each in tokens])
-        keys = _token_keys(kind, chain.from_iterable(tokens))
-        found.append((keys, rows, passages.everywhere(len(rows))))
+    for kind, hashes in ((Kind.SHAPE, shapes), (Kind.HEADER, headers)):
+        rows = np.arange(len(samples), dtype=np.uint8).repeat(list(map(len, hashes)))
+        found.append((_keys(kind, chain(*hashes)), rows, passages.everywhere(len(rows))))
     keys, rows, first, last = distinct(*map(np.concatenate, zip(*found, strict=True)))
     return Extract(keys, rows, passages.span(first, last), words.spellings())
 
 
 def feature_names(message: Message) -> dict[int, str]:
     """Words for each key that the message may have. They quote it, so show them with care."""
-    names = MessageWords([message]).names()
+    names = MessageWords([texts_of(message)]).names()
     names.update(zip(SPELLING_KEYS.tolist(), MEASURES, strict=True))
-    for kind, tokenise in _TOKENISERS.items():
+    for kind, tokenise in ((Kind.SHAPE, shape_tokens), (Kind.HEADER, header_tokens)):
         tokens = tokenise(message)
-        names.update(zip(_token_keys(kind, tokens).tolist(), tokens, strict=True))
+        names.update(zip(_keys(kind, _hash(tokens)).tolist(), tokens, strict=True))
     return names
 
 
-def _token_keys(kind: Kind, tokens: Iterable[str]) -> Keys:
-    return keys_of(kind, np.fromiter(map(zlib.crc32, map(str.encode, tokens)), np.uint32))
+def _hash(tokens: list[str]) -> list[int]:
+    return list(map(zlib.crc32, map(str.encode, tokens)))
+
+
+def _keys(kind: Kind, hashes: Iterable[int]) -> Keys:
+    return keys_of(kind, np.fromiter(hashes, np.uint32))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hamkeep.trainer.cores import shared_out
+from hamkeep.trainer.digests import LabelledBatch, digest
 from hamkeep.trainer.examples import Basis, Example
-from hamkeep.trainer.features import LabelledBatch, batches, digest
 from hamkeep.trainer.message import parse
 from hamkeep.trainer.model import Model
 from hamkeep.trainer.sources import STDIN, UnreadableFile, read_file
@@ -74,7 +74,7 @@ def _digest(files: Sequence[tuple[bool, str]]) -> Digest:
                     result.names.append(entry[0])
                     yield Example(parse(entry[1]), is_spam, Basis.PRESUMED)
 
-    result.batches += map(digest, batches(examples()))
+    result.batches += digest(examples())
     return result
 
 

@@ -73,23 +73,23 @@ class Model:
     def score_all(self, messages: Iterable[Message]) -> list[float]:
         return [
             score
-            for batch in features.batches(messages)
+            for batch in features.batches(map(features.sample, messages))
             for score in self._evidence(batch)[1].scores().tolist()
         ]
 
     def points(self, messages: Sequence[Message]) -> tuple[Indexes, Keys, Floats]:
         """Message, key and part of the score, for each known feature in one of `batches`."""
-        keys, evidence = self._evidence(messages)
+        keys, evidence = self._evidence(list(map(features.sample, messages)))
         return evidence.row, keys, evidence.points()
 
-    def _evidence(self, messages: Sequence[Message]) -> tuple[Keys, Evidence]:
-        extract = features.extract(messages)
+    def _evidence(self, samples: Sequence[features.Sample]) -> tuple[Keys, Evidence]:
+        extract = features.extract(samples)
         keys, rows, places = extract.completed(extract.spellings.measure(self.lexicon))
         columns = find(self.keys, keys)
         known = np.flatnonzero(columns >= 0)
         keys, columns = keys.take(known), columns.take(known)
         return keys, Evidence(
-            len(messages),
+            len(samples),
             rows.take(known).astype(np.intp),
             groups_of(keys),
             places.take(known),

@@ -13,6 +13,7 @@ from hamkeep.trainer.spelling import Spellings
 from hamkeep.trainer.words import read_words, scramble
 
 _SUBJECT, _BODY, _RECEIVED = _PARTS = range(3)
+Texts = tuple[str, str, str]  # One for each of those parts.
 _MAX_SUBJECT_CHARS, _MAX_RECEIVED_CHARS = 300, 2000
 
 
@@ -29,8 +30,8 @@ class _Feature(NamedTuple):
 class MessageWords:
     """The words of a batch of messages."""
 
-    def __init__(self, messages: Sequence[Message]) -> None:
-        self._words = read_words([text for message in messages for text in _texts(message)])
+    def __init__(self, messages: Sequence[Texts]) -> None:
+        self._words = read_words([text for texts in messages for text in texts])
         self._counts = self._words.counts.reshape(-1, len(_PARTS))
         self._row = np.arange(len(messages), dtype=np.uint8).repeat(self._counts.sum(axis=1))
         self._part = np.tile(np.array(_PARTS, np.uint8), len(messages)).repeat(self._words.counts)
@@ -85,7 +86,7 @@ class MessageWords:
         return passages.places_of(before, last.repeat(totals) - before)
 
 
-def _texts(message: Message) -> tuple[str, str, str]:
+def texts_of(message: Message) -> Texts:
     received = " ".join(message.headers.get("received", ()))
     return (
         message.subject[:_MAX_SUBJECT_CHARS],

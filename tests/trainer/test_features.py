@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hamkeep.trainer.dataset import build_dataset
-from hamkeep.trainer.features import FEATURE_VERSION, extract, feature_names
+from hamkeep.trainer.features import FEATURE_VERSION, extract, feature_names, sample
 from hamkeep.trainer.message import Link, Message, parse
 from hamkeep.trainer.spelling import MEASURES, dictionary_words
 from hamkeep.trainer.words import read_words
@@ -21,12 +21,12 @@ def hashes(text):
 
 
 def keys(message):
-    return set(extract([message]).key.tolist())
+    return set(extract([sample(message)]).key.tolist())
 
 
 def spelling_of(text, lexicon=None):
     lexicon = dictionary_words() if lexicon is None else lexicon
-    (holds,) = extract([Message(text=text)]).spellings.measure(lexicon)
+    (holds,) = extract([sample(Message(text=text))]).spellings.measure(lexicon)
     return {measure for measure, held in zip(MEASURES, holds, strict=True) if held}
 
 
@@ -104,9 +104,9 @@ def test_the_age_of_a_message_leaves_no_trace():
 @given(st.lists(st.tuples(AWKWARD_TEXT, AWKWARD_TEXT), min_size=1, max_size=5))
 def test_features_do_not_depend_on_the_batch_and_all_have_names(texts):
     batch = [Message(subject=subject, text=text) for subject, text in texts]
-    together = extract(batch)
+    together = extract(list(map(sample, batch)))
     for row, message in enumerate(batch):
-        alone = extract([message])
+        alone = extract([sample(message)])
         assert np.array_equal(together.key[together.row == row], alone.key)
         assert np.array_equal(together.place[together.row == row], alone.place)
         assert set(alone.key.tolist()) <= set(feature_names(message))
