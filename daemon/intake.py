@@ -9,12 +9,13 @@ from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.fingerprint import header_digest
 from hamkeep.daemon.imap_errors import ConnectionLost
 from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.mailbox import Mailbox
+from hamkeep.daemon.mailbox import UIDS_PER_COMMAND, Mailbox
 from hamkeep.daemon.records import DAY, MINUTE, Copy
 from hamkeep.daemon.registry import register
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES, parse
 
-_BATCH_MESSAGES = 200
+# New mail waits for a batch of history to end, so those are smaller.
+_BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
 _BATCH_BYTES = 8 * 1024 * 1024
 # Gmail locks an account that downloads about 2,500 MB in a day, and the user's clients need some.
 _HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
@@ -30,7 +31,7 @@ class Intake:
 
     def take_arrivals(self) -> bool:
         """Returns whether there were any."""
-        batch = _trim(self._store.copies.next_arrivals(self._state.clock(), _BATCH_MESSAGES))
+        batch = _trim(self._store.copies.next_arrivals(self._state.clock(), _BATCH_OF_ARRIVALS))
         if batch:
             self._take(batch)
         return bool(batch)
@@ -38,7 +39,7 @@ class Intake:
     def take_history(self) -> bool:
         """Returns whether there was any, within the day's allowance."""
         now = self._state.clock()
-        batch = _trim(self._store.copies.next_history(now, _BATCH_MESSAGES))
+        batch = _trim(self._store.copies.next_history(now, _BATCH_OF_HISTORY))
         day, spent = self._store.notes.get("history_bytes", (0, 0))
         spent = spent if day == now // DAY else 0
         if not batch or spent >= _HISTORY_BYTES_A_DAY:

@@ -13,7 +13,7 @@ from hamkeep.trainer.features import batches
 from hamkeep.trainer.model import Model
 from hamkeep.trainer.verdict import Verdict, decide
 
-_BATCH = 500
+_BATCH = 2000  # Moving a batch takes some twenty commands, whatever its size.
 _UNPACKED_AT_ONCE = 64  # Python keeps much of the memory that it once needed.
 _SEARCHED_FOR_HAM = 5000
 
