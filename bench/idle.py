@@ -19,6 +19,13 @@ DELIVERIES = 50_000
 AT_A_TIME = 500
 
 
+def idle_cost(pid):
+    before = cpu_seconds(pid)
+    time.sleep(IDLE_SECONDS)
+    share = (cpu_seconds(pid) - before) / IDLE_SECONDS
+    return f"{resident_megabytes(pid):.1f} MB resident, {share:.3%} of a core"
+
+
 def main():
     with rig(settings=BIG_MAILDIR) as (server, hamkeep):
         user = user_with_history(server, len(stream()))
@@ -31,10 +38,7 @@ def main():
         mail = many([raw for _, raw in stream()], DELIVERIES + 10)
         user.deliver_all(mail[:10])
         wait_until_judged(hamkeep, daemon, 10)
-        before = cpu_seconds(pid)
-        time.sleep(IDLE_SECONDS)
-        share = (cpu_seconds(pid) - before) / IDLE_SECONDS
-        print(f"idle: {resident_megabytes(pid):.0f} MB resident, {share:.3%} of a core")
+        print(f"idle: {idle_cost(pid)}")
         for done in range(AT_A_TIME, DELIVERIES + 1, AT_A_TIME):
             batch = mail[10 + done - AT_A_TIME : 10 + done]
             server.fill(user, "INBOX", batch, seen=False, seconds_apart=0)
@@ -42,7 +46,8 @@ def main():
             if done % 10_000 == 0:
                 daemon.wait_until(lambda: not children(pid), timeout=600)
                 time.sleep(1)
-                print(f"after {done:,} deliveries: {resident_megabytes(pid):.0f} MB", flush=True)
+                print(f"after {done:,} deliveries: {resident_megabytes(pid):.1f} MB", flush=True)
+        print(f"idle again, with a big inbox and so two connections: {idle_cost(pid)}")
 
 
 if __name__ == "__main__":
