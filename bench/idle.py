@@ -47,7 +47,6 @@ def main():
                 daemon.wait_until(lambda: not children(pid), timeout=600)
                 time.sleep(1)
                 print(f"after {done:,} deliveries: {resident_megabytes(pid):.1f} MB", flush=True)
-        print(f"idle again, with a big inbox and so two connections: {idle_cost(pid)}")
 
 
 if __name__ == "__main__":

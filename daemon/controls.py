@@ -13,21 +13,12 @@ from hamkeep.daemon.judge import verdicts_on
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.once import sole_daemon
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
-from hamkeep.daemon.second_line import IN_USE_LOCK, WANTED_LOCK
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.standing import Acquaintance
 
 _MOST_MATCHES = 200
 _LONGEST_QUERY = 1000
-_OWN_FILES = (
-    f"{DATABASE}*",
-    "*model.n*",
-    DAEMON_LOCK,
-    "turn.lock",
-    WANTED_LOCK,
-    IN_USE_LOCK,
-    "oauth.*",
-)
+_OWN_FILES = (f"{DATABASE}*", "*model.n*", DAEMON_LOCK, "turn.lock", "oauth.*")
 
 
 def search(state: AccountState, query: str) -> list[Record]:

@@ -3,39 +3,25 @@
 import select
 import ssl
 import sys
-import time
-from collections.abc import Callable
 
 from imapclient import IMAPClient
 
 from hamkeep.daemon.imap_errors import ConnectionLost, Refused, talking
 
-_MEANWHILE_SECONDS = 0.5
 
-
-def wait_for_news(
-    client: IMAPClient, seconds: float, interrupt: int, meanwhile: Callable[[], None] | None
-) -> None:
+def wait_for_news(client: IMAPClient, seconds: float, interrupt: int) -> None:
     """Until the server speaks or `interrupt` is readable. The next look finds out what is new."""
     try:
         with talking("wait for new mail"):
             client.idle()
             if not _has_buffered_input(client):
-                _wait([client.socket().fileno(), interrupt], seconds, meanwhile)
+                select.select([client.socket(), interrupt], [], [], seconds)
             client.idle_done()
     except Refused as error:
         if "b'* " in str(error):
             # News that comes before the "+" leaves imapclient out of step with the server.
             raise ConnectionLost(str(error)) from None
         raise
-
-
-def _wait(files: list[int], seconds: float, meanwhile: Callable[[], None] | None) -> None:
-    deadline = time.monotonic() + seconds
-    while not select.select(files, [], [], _MEANWHILE_SECONDS if meanwhile else seconds)[0]:
-        if meanwhile is None or time.monotonic() >= deadline:
-            return
-        meanwhile()
 
 
 def _has_buffered_input(client: IMAPClient) -> bool:

@@ -52,6 +52,7 @@ class Intake:
         try:
             known, downloaded = self._download(batch)
             missing = self._record(batch, known, downloaded)
+            still_there = self._mailbox.flags([copy.uid for copy in missing])
         except ConnectionLost as error:
             # Some servers hang up on a message that they cannot read.
             self._put_off(batch, str(error))
@@ -62,7 +63,9 @@ class Intake:
             # Whatever one message does to the server or to a parser, the others must get through.
             self._put_off(batch, printable(str(error)))
             return 0
-        self._put_off(missing, "the server sent no content")
+        for copy in missing:
+            # One that has just been moved is no trouble: the next look finds where it went.
+            self._put_off([copy], "the server sent no content" if copy.uid in still_there else None)
         return sum(map(len, downloaded.values()))
 
     def _record(
@@ -84,7 +87,7 @@ class Intake:
     def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
         """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
-        if not self._mailbox.enter(folder):
+        if self._mailbox.selected != folder:
             expected = self._store.folders.uidvalidity(folder)
             if self._mailbox.open(folder).uidvalidity != expected:
                 raise ConnectionLost(f"the server renumbered {printable(folder)}")
@@ -110,14 +113,14 @@ class Intake:
         else:
             self._ledger.record_sighting(copy, register(self._state, copy, raw))
 
-    def _put_off(self, copies: Sequence[Copy], cause: str) -> None:
+    def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
         """Try each again alone, at once; after that, ever more rarely."""
         now = self._state.clock()
         for copy in copies:
             delay = min(DAY, MINUTE * 4 ** min(copy.attempts - 1, 6)) if copy.attempts else 0
             later = copy._replace(attempts=copy.attempts + 1, retry_at=now + delay)
             self._store.copies.update(copy, later)
-            if copy.attempts == 1:
+            if cause is not None and copy.attempts == 1:
                 text = f"cannot read message {copy.uid} of {printable(copy.folder)}: {cause}"
                 self._state.log.warning("%s. It stays where it is.", text)
                 self._store.incidents.note("unreadable", text, now, now)

@@ -8,6 +8,7 @@ from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.labels import label_all
 from hamkeep.daemon.records import WEEK, Record
 from hamkeep.daemon.standing import Acquaintance
+from hamkeep.daemon.training_plan import awaits_new_method
 from hamkeep.trainer.examples import Basis
 from hamkeep.trainer.features import batches
 from hamkeep.trainer.model import Model
@@ -36,7 +37,7 @@ class Judge:
             self._store.messages.release_held(since=self._state.clock() - WEEK)
         pending = self._store.messages.pending(_BATCH, but)
         model = self._state.usable_model() if pending else None
-        if model is None:
+        if model is None or awaits_new_method(self._state):
             return []
         now = self._state.clock()
         judged = [

@@ -25,6 +25,10 @@ class Depth(IntEnum):
     THOROUGH = 2  # and every followed message's flags, where the server does not count changes
 
 
+class _Renumbered(Exception):
+    """A glance has met a folder that is not the one known by its name."""
+
+
 class Lookout:
     def __init__(
         self,
@@ -59,7 +63,7 @@ class Lookout:
         if depth == Depth.GLANCE:
             try:
                 return self._look_at(self._glanced(), self._state.store.folders.all(), depth, [])
-            except Refused:
+            except (Refused, _Renumbered):
                 depth = Depth.POLL  # a folder may have been renamed
         roles = self._read_layout().roles
         known = self._state.store.folders.all()
@@ -72,7 +76,7 @@ class Lookout:
         inbox = self._state.store.folders.all().get(INBOX)
         if inbox is None:
             return False
-        is_open = self._mailbox.enter(INBOX)
+        is_open = self._mailbox.selected == INBOX
         mark = self._mailbox.mark(INBOX) if is_open else self._mailbox.open(INBOX)
         return mark.following(inbox.mark) == inbox.mark
 
@@ -106,7 +110,7 @@ class Lookout:
         new_folders_are_filing = bool(known) and not gone
         looked_at, changes = [], []
         # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
-        for name in sorted(names, key=lambda name: name == INBOX):
+        for name in sorted(names, key=lambda name: (name == INBOX, name not in known)):
             self._pulse()
             try:
                 change = self._survey(survey, name, known.get(name), depth, new_folders_are_filing)
@@ -116,9 +120,14 @@ class Lookout:
                 self._note_refusal(name, error)
                 continue
             looked_at.append(name)
-            if change is not None:
-                changes.append(change)
-                self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
+            if change is None:
+                continue
+            if change.from_scratch and name in known:
+                if depth == Depth.GLANCE:
+                    raise _Renumbered
+                new_folders_are_filing = False
+            changes.append(change)
+            self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
         if changes or gone or depth != Depth.GLANCE:
             self._ledger.record_look(looked_at, changes, gone, now)
         return bool(changes or gone)

@@ -4,19 +4,20 @@ Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from imapclient import IMAPClient, imap_utf7
+from imapclient import IMAPClient, exceptions, imap_utf7
 from imapclient.datetime_util import parse_to_datetime
 
 from hamkeep.config.text import printable
+from hamkeep.daemon.connection import hang_up
 from hamkeep.daemon.folders import Listed
 from hamkeep.daemon.idle import wait_for_news
 from hamkeep.daemon.imap_errors import Refused, talking
-from hamkeep.daemon.line import Line
-from hamkeep.daemon.records import INBOX, Flags, Mark, Stamp
-from hamkeep.daemon.second_line import SecondLine
+from hamkeep.daemon.records import Flags, Stamp
+from hamkeep.daemon.selection import Selection
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500
@@ -25,11 +26,13 @@ _UIDS_PER_SEARCH = 50_000
 
 
 class Mailbox:
-    """Commands on messages act on the folder that was last opened or entered."""
+    """Commands on messages act on the open folder."""
 
-    def __init__(self, client: IMAPClient, second: SecondLine | None = None) -> None:
-        self._first = self._line = Line(client)
-        self._second = second
+    def __init__(self, client: IMAPClient) -> None:
+        self._client = client
+        self._selection = Selection(client)
+        self.mark, self.open = self._selection.mark, self._selection.open
+        self.uid_at = self._selection.uid_at
         with talking("read the server's capabilities"):
             self.can_move: bool = client.has_capability("MOVE")
             self.can_expunge_one: bool = client.has_capability("UIDPLUS")
@@ -37,21 +40,16 @@ class Mailbox:
             self._foreign_prefixes = self._read_foreign_prefixes()
 
     @property
+    def selected(self) -> str | None:
+        return self._selection.folder
+
+    @property
     def can_idle(self) -> bool:
-        return self._first.can_idle
+        return self._selection.can_idle
 
     @property
     def omits_uidnext(self) -> bool:
-        return self._line.omits_uidnext
-
-    @property
-    def _client(self) -> IMAPClient:
-        return self._line.client
-
-    @property
-    def _lines(self) -> list[Line]:
-        borrowed = self._second and self._second.line
-        return [self._first, borrowed] if borrowed else [self._first]
+        return self._selection.omits_uidnext
 
     def _read_foreign_prefixes(self) -> tuple[str, ...]:
         if not self._client.has_capability("NAMESPACE"):
@@ -60,15 +58,10 @@ class Mailbox:
         return tuple(name for name, _ in (*(spaces.other or ()), *(spaces.shared or ())) if name)
 
     def close(self, *, politely: bool) -> None:
-        if self._second:
-            self._second.close(politely=politely)
-        self._first.close(politely=politely)
-
-    def give_way(self) -> None:
-        """Hang up the second connection, if another process needs it."""
-        if self._second:
-            self._line = self._first
-            self._second.give_way()
+        if politely:
+            with suppress(OSError, exceptions.IMAPClientError):
+                self._client.logout()
+        hang_up(self._client)
 
     def folders(self) -> list[Listed]:
         """Less any whose name is not valid, which would make imapclient fail the whole list."""
@@ -94,27 +87,6 @@ class Mailbox:
             self._client.create_folder(folder)
             self._client.subscribe_folder(folder)
 
-    def mark(self, folder: str) -> Mark:
-        """The folder's counters. Asking by the second connection keeps that alive."""
-        return (self._holding(folder) or self._lines[-1]).mark(folder)
-
-    def enter(self, folder: str) -> bool:
-        """Turn to the folder if it is open already. Returns whether it is."""
-        line = self._holding(folder)
-        self._line = line or self._line
-        return line is not None
-
-    def open(self, folder: str, *, writable: bool = False) -> Mark:
-        self._line = self._first if folder == INBOX else self._holding(folder) or self._spare()
-        return self._line.open(folder, writable=writable)
-
-    def _holding(self, folder: str) -> Line | None:
-        return next((line for line in self._lines if line.selected == folder), None)
-
-    def _spare(self) -> Line:
-        stays_in_inbox = self._first.selected == INBOX and self._first.holds_big_folder
-        return (self._second.borrow() if self._second and stays_in_inbox else None) or self._first
-
     def uids_between(self, first: int, last: int, count: int) -> list[int]:
         """The UIDs from `first` to `last` in the open folder, which holds `count` messages."""
         if first > last or count == 0:
@@ -129,9 +101,6 @@ class Mailbox:
             for uid in self._search(["UID", f"{start}:{stop - 1}"])
             if start <= uid < stop
         ]
-
-    def uid_at(self, position: int) -> int:
-        return self._line.uid_at(position)
 
     def uids_changed_since(self, modseq: int, first: int, last: int) -> list[int]:
         return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
@@ -174,12 +143,9 @@ class Mailbox:
 
     def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
         for start in range(0, len(uids), UIDS_PER_COMMAND):
-            yield from self._line.fetch(uids[start : start + UIDS_PER_COMMAND], items).items()
+            yield from self._selection.fetch(uids[start : start + UIDS_PER_COMMAND], items).items()
 
     def move_or_copy(self, uids: Sequence[int], target: str) -> None:
-        if watching := self._holding(target):
-            # Whether a move has landed must not rest on the server's telling of it unasked.
-            watching.distrust()
         with talking(f"move mail to {printable(target)}"):
             (self._client.move if self.can_move else self._client.copy)(uids, target)
 
@@ -200,11 +166,10 @@ class Mailbox:
             self._client.append(folder, raw)
 
     def idle(self, seconds: float, interrupt: int) -> None:
-        meanwhile = self.give_way if len(self._lines) > 1 else None
         try:
-            wait_for_news(self._first.client, seconds, interrupt, meanwhile)
+            wait_for_news(self._client, seconds, interrupt)
         except Refused:
-            self._first.can_idle = False
+            self._selection.can_idle = False
 
 
 def _flags(item: dict[bytes, Any]) -> Flags:

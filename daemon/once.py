@@ -11,7 +11,7 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import DAEMON_LOCK, AccountState, Clock, open_account
 from hamkeep.daemon.chores import CHORES, TRAINING, Chore
 from hamkeep.daemon.lookout import Depth
-from hamkeep.daemon.session import Session, daemon_session
+from hamkeep.daemon.session import Session, open_session
 from hamkeep.daemon.upkeep import tidy
 
 # Called with an account's name and the number of its older messages still to be learned.
@@ -35,6 +35,20 @@ def sole_daemon(folder: Path) -> Iterator[None]:
                 "`hamkeep status` shows what it is doing."
             ) from None
         yield
+
+
+@contextmanager
+def daemon_session(
+    state: AccountState, dry_run: bool, pulse: Callable[[], None] = lambda: None
+) -> Iterator[Session]:
+    """A session whose mode and failure `status` shows."""
+    state.store.notes.set("dry_run", dry_run)
+    try:
+        with open_session(state, dry_run=dry_run, pulse=pulse) as session:
+            yield session
+    except HamkeepError as error:
+        state.store.incidents.begin("disconnected", str(error), state.clock())
+        raise
 
 
 def run_once(

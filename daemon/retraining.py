@@ -76,13 +76,14 @@ def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
     _take(state, training.model, inputs.at)
     outside = len(training.held_out) - len(taught)
     also = f", and {count(outside, 'outside message')}" if outside else ""
-    return f"trained on {_size(training.model)}{also}; threshold {training.model.threshold:.2f}"
+    text = f"trained on {_size(training.model)}{also}; threshold {training.model.threshold:.2f}"
+    return ". ".join(filter(None, (text, training.model.summary.caution)))
 
 
 def _model_to_beat(state: AccountState, inputs: Inputs) -> Model | None:
     """None if the current one is broken, or the user has since asked for another kind."""
     last = last_inputs(state)
-    if last is None or last.settings != inputs.settings or state.store.incidents.lasting("brake"):
+    if last is None or last.differs_in_kind(inputs) or state.store.incidents.lasting("brake"):
         return None
     return state.usable_model()
 

@@ -7,7 +7,6 @@ mail, `judge` gives the verdict, and `mover` takes it to Junk.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.connection import connect
 from hamkeep.daemon.intake import Intake
@@ -18,7 +17,6 @@ from hamkeep.daemon.mailbox import Mailbox
 from hamkeep.daemon.mover import Mover
 from hamkeep.daemon.records import Move, Record
 from hamkeep.daemon.refusals import Refusals
-from hamkeep.daemon.second_line import SecondLine, claim_second_line
 from hamkeep.daemon.wording import describe
 
 
@@ -44,7 +42,6 @@ class Session:
     def step(self) -> bool:
         """Do the most urgent bounded piece of work. Returns whether there was any."""
         self._pulse()
-        self.mailbox.give_way()
         if self.state.store.copies.urgent_left(self.state.clock()):
             return self._take_arrivals()
         if self._filter() or self._take_arrivals() or self.take_history():
@@ -105,41 +102,24 @@ class Session:
         layout = self.lookout.layout
         if record.verdict == "spam":
             return self.mover.intend(self.state.filtered_copies(record), "spam", layout.junk)
-        if record.verdict == "unsure" and layout.unsure:
+        # A cautious model is unsure of most good mail from a new sender.
+        if record.verdict == "unsure" and layout.unsure and not self._model_is_cautious():
             return self.mover.intend(self.state.filtered_copies(record), "unsure", layout.unsure)
         return []
 
-
-@contextmanager
-def open_session(state: AccountState, *, dry_run: bool = False) -> Iterator[Session]:
-    """For a command or a report, beside a daemon that may be running."""
-    with claim_second_line(state), _connected(state, None) as mailbox:
-        yield Session(state, mailbox, dry_run=dry_run, pulse=lambda: None)
+    def _model_is_cautious(self) -> bool:
+        return self.state.required_model().summary.caution is not None
 
 
 @contextmanager
-def daemon_session(
-    state: AccountState, dry_run: bool, pulse: Callable[[], None] = lambda: None
+def open_session(
+    state: AccountState, *, dry_run: bool = False, pulse: Callable[[], None] = lambda: None
 ) -> Iterator[Session]:
-    """The daemon's own, whose mode and failure `status` shows.
-
-    `pulse` is called between pieces of work, and may raise to stop it.
-    """
-    state.store.notes.set("dry_run", dry_run)
-    try:
-        with _connected(state, SecondLine(state)) as mailbox:
-            yield Session(state, mailbox, dry_run=dry_run, pulse=pulse)
-    except HamkeepError as error:
-        state.store.incidents.begin("disconnected", str(error), state.clock())
-        raise
-
-
-@contextmanager
-def _connected(state: AccountState, second: SecondLine | None) -> Iterator[Mailbox]:
-    mailbox = Mailbox(connect(state.account, state.folder), second)
+    """`pulse` is called between pieces of work, and may raise to stop it."""
+    mailbox = Mailbox(connect(state.account, state.folder))
     in_order = False
     try:
-        yield mailbox
+        yield Session(state, mailbox, dry_run=dry_run, pulse=pulse)
         in_order = True
     finally:
         mailbox.close(politely=in_order)

@@ -33,7 +33,7 @@ class Survey:
         mark = self._mailbox.mark(name)
         if mark == old and (mark.modseq or not recheck or not mark.messages):
             return None
-        if not self._mailbox.enter(name):
+        if self._mailbox.selected != name:
             mark = self._mailbox.open(name)
         if self._mailbox.omits_uidnext and mark.uidvalidity == old.uidvalidity:
             mark = mark.following(old)

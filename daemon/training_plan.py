@@ -8,7 +8,7 @@ from hamkeep.daemon.records import HOUR, MINUTE
 
 # Corrections act at once through trust and likeness; this lets a run of them share one training.
 _AFTER_CORRECTIONS = 15 * MINUTE
-# Raise this to have every stored model replaced at once, however well it seems to do.
+# Raise this to have every stored model replaced before it judges more mail.
 _METHOD = 2
 
 
@@ -19,6 +19,10 @@ class Inputs(NamedTuple):
     corrections: int
     history_complete: bool
     settings: str
+    method: int = 1
+
+    def differs_in_kind(self, other: "Inputs") -> bool:
+        return (self.settings, self.method) != (other.settings, other.method)
 
 
 def current_inputs(state: AccountState) -> Inputs:
@@ -27,7 +31,8 @@ def current_inputs(state: AccountState) -> Inputs:
         state.clock(),
         state.store.notes.get("corrections", 0),
         state.store.copies.history_left() == 0,
-        f"{_METHOD} {state.config.model_dump_json(include=settings)}",
+        state.config.model_dump_json(include=settings),
+        _METHOD,
     )
 
 
@@ -36,10 +41,15 @@ def last_inputs(state: AccountState) -> Inputs | None:
     return Inputs(*noted) if noted else None
 
 
+def awaits_new_method(state: AccountState) -> bool:
+    last = last_inputs(state)
+    return last is not None and last.method != _METHOD
+
+
 def next_training_at(state: AccountState) -> float:
     """For an account that has a model."""
     last, now = last_inputs(state), current_inputs(state)
-    if last is None or last.settings != now.settings or last.at > now.at:
+    if last is None or last.differs_in_kind(now) or last.at > now.at:
         return now.at
     if now.history_complete and not last.history_complete:
         return now.at

@@ -12,9 +12,9 @@ from hamkeep.daemon.connection import LoginRejected
 from hamkeep.daemon.doorbell import Doorbell
 from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.memory import release_memory
-from hamkeep.daemon.once import Progress
+from hamkeep.daemon.once import Progress, daemon_session
 from hamkeep.daemon.records import HOUR, MINUTE
-from hamkeep.daemon.session import Session, daemon_session
+from hamkeep.daemon.session import Session
 from hamkeep.daemon.store.database import StateUnusable
 from hamkeep.daemon.upkeep import tidy
 
@@ -95,7 +95,6 @@ class Worker(threading.Thread):
         chores_at, false_alarms = time.monotonic() + _EARLY_TRAINING_SECONDS, 0
         unsettled = True
         while True:
-            session.mailbox.give_way()
             with state.turn():
                 changed = session.lookout.look(depth)
                 self._note_connected(state)

@@ -44,8 +44,8 @@ class Summary:
         if self.recall >= _USEFUL_RECALL:
             return None
         return (
-            f"To keep good mail safe, it moves only about {self.recall:.0%} of the spam for now. "
-            "It needs good mail from more senders, or fewer wrong labels."
+            f"To keep good mail safe, it leaves about {1 - self.recall:.0%} of the spam for now. "
+            "It needs good mail from more senders (all lists count as one), or fewer wrong labels."
         )
 
 

@@ -1,4 +1,4 @@
-"""A big inbox is not opened again for each change, and two connections are the most."""
+"""A big inbox is not opened again for each change in it."""
 
 import pytest
 
@@ -11,13 +11,13 @@ OPENING_THE_INBOX = '(EXAMINE|SELECT) "?INBOX'
 
 @pytest.fixture(autouse=True)
 def every_folder_is_big(monkeypatch):
-    monkeypatch.setattr("hamkeep.daemon.line.BIG_FOLDER", 1)
+    monkeypatch.setattr("hamkeep.daemon.selection.BIG_FOLDER", 1)
 
 
 @pytest.fixture
 def run_daemon(cleanup):
-    def start(scene, proxy, poll_seconds=0.2):
-        scene.configure({"port": proxy.port}, poll_seconds=poll_seconds)
+    def start(scene, proxy):
+        scene.configure({"port": proxy.port}, poll_seconds=0.2)
         cleanup.enter_context(Crew(scene.config))
         wait_until(lambda: proxy.count("IDLE"))
 
@@ -39,47 +39,20 @@ def wait_for_move(scene):
 def test_changes_are_found_without_opening_it_again(trained, line, run_daemon):
     run_daemon(trained, line)
     line.reset_counts()
-    correct(trained, trained.old_ham[0], "INBOX", "Junk", "junked")
-    correct(trained, trained.old_spam[0], "Junk", "INBOX", "rescued")
-    correct(trained, trained.old_spam[1], "Junk", "Archive", "rescued")
-    trained.user.flag(trained.old_ham[1], flag=FLAGGED)
-    wait_until(lambda: trained.record(trained.old_ham[1]).correction == "kept")
+    for _ in range(2):
+        ham = trained.deliver(trained.mail.ham())
+        wait_until(lambda ham=ham: (record := trained.record(ham)) and record.verdict)
+        trained.user.flag(ham, flag=FLAGGED)
+        wait_until(lambda ham=ham: trained.record(ham).correction == "kept")
     # A change in the middle of a count is met by opening it.
     assert line.count(OPENING_THE_INBOX) <= 1
-    assert line.logins == 1
 
 
 def test_spam_is_moved_and_rescued_on_each_server(scene, proxy, run_daemon):
     run_daemon(scene, proxy)
     for _ in range(2):
         correct(scene, wait_for_move(scene), "Junk", "INBOX", "rescued")
-    assert proxy.peak_connections == 2
-
-
-def test_undo_gets_the_second_connection_from_an_idle_daemon(trained, line, run_daemon):
-    run_daemon(trained, line, poll_seconds=3600)
-    spam = wait_for_move(trained)
-    wait_until(lambda: line.commands[-1] == "IDLE")
-    assert line.open_connections == 2
-    trained.hamkeep.run("undo")
-    assert trained.user.where(spam) == ["INBOX"]
-    assert line.peak_connections == 2
-    wait_for_move(trained)
-
-
-def test_a_refused_second_connection_is_asked_for_once(trained, line, run_daemon):
-    refusal = line.refuse_at("LOGIN|AUTHENTICATE", "NO [LIMIT] One at a time", nth=2, times=99)
-    run_daemon(trained, line)
-    for _ in range(2):
-        wait_for_move(trained)
-    assert refusal.fired == 1
-
-
-def test_a_dropped_second_connection_is_replaced(trained, line, run_daemon):
-    run_daemon(trained, line)
-    drop = line.drop_at('EXAMINE "?Junk')
-    wait_for_move(trained)
-    assert drop.fired == 1
+    assert proxy.peak_connections == 1
 
 
 @pytest.mark.parametrize("lagging", ["UIDNEXT", "MESSAGES"])
@@ -97,5 +70,6 @@ def test_a_status_that_lags_hides_no_mail(trained, line, run_daemon, lagging):
 def test_a_refused_status_hides_no_mail(trained, line, run_daemon):
     run_daemon(trained, line)
     refusal = line.refuse_at('STATUS "?INBOX', times=999)
-    wait_for_move(trained)
+    ham = trained.deliver(trained.mail.ham())
+    wait_until(lambda: (record := trained.record(ham)) and record.verdict)
     assert refusal.fired

@@ -1,7 +1,10 @@
 from dataclasses import replace
 
-from hamkeep.daemon import intake, retraining, training_plan
+from hamkeep.daemon import intake, retraining
+from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import DAY, HOUR
+from hamkeep.daemon.session import open_session
+from hamkeep.trainer.message import parse
 from tests.support.user import SEEN
 
 
@@ -36,18 +39,32 @@ def test_a_clearly_worse_model_is_not_taken_and_the_user_is_told(trained, monkey
     assert trained.status()["problems"] == []
 
 
-def test_a_model_from_an_older_method_is_replaced_at_once(trained, monkeypatch):
-    first = trained_at(trained)
-    monkeypatch.setattr(training_plan, "_METHOD", training_plan._METHOD + 1)
+def test_a_model_from_an_older_method_moves_nothing_and_is_replaced(trained, monkeypatch):
+    first, spam = trained_at(trained), trained.deliver(trained.spam())
+    with trained.state() as state, open_session(state) as session:
+        without_method = state.store.notes.get("training_inputs")[:4]
+        state.store.notes.set("training_inputs", without_method)
+        session.catch_up(Depth.POLL)
+        while session.step():
+            pass
+    assert trained.user.where(spam) == ["INBOX"]
     monkeypatch.setattr(retraining, "clearly_worse", lambda *_: "it would miss more spam")
     assert trained_at(trained.run()) > first
+    assert trained.user.where(spam) == ["Junk"]
 
 
 def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
     for _ in range(60):
         blank.deliver(blank.mail.ham(sender="notices@shop.example"), flags=[SEEN])
+    blank.configure({"folders": {"unsure": "Maybe"}})
     blank.fill(ham=0).run()
-    for command in ("status", "doctor", "report"):
+    with blank.state() as state:
+        model = state.usable_model()
+    spams = (blank.mail.spam() for _ in range(200))
+    unsure = blank.deliver(next(r for r in spams if 0 < model.score(parse(r)) < model.threshold))
+    assert (blank.run().record(unsure).verdict, blank.user.where(unsure)) == ("unsure", ["INBOX"])
+    assert "Probable spam" not in blank.hamkeep.run("report").stdout
+    for command in ("status", "doctor", "report", "train"):
         shown = " ".join(blank.hamkeep.run(command, status=None).stdout.split())
         assert "good mail from more senders" in shown, command
 

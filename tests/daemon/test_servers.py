@@ -4,7 +4,9 @@ import pytest
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon.crew import Crew
+from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import DAY
+from hamkeep.daemon.session import open_session
 from hamkeep.trainer.message import MAX_MESSAGE_BYTES
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN
@@ -90,6 +92,34 @@ def test_renaming_junk_rescues_nothing(trained):
     trained.run().moved_spam()
     assert trained.corrections() == []
     assert trained.label(trained.old_spam[0]) == "spam presumed"
+
+
+@pytest.mark.parametrize("first_look", list(Depth))
+def test_renaming_junk_and_making_a_new_one_rescues_nothing(trained, first_look):
+    with trained.state() as state, open_session(state) as session:
+        session.catch_up(Depth.POLL)
+        trained.user.rename_folder("Junk", "Filed away")
+        trained.user.create_folder("Junk")
+        session.catch_up(first_look)
+    trained.run().moved_spam()
+    assert trained.corrections() == []
+    assert not any((trained.label(raw) or "").startswith("ham") for raw in trained.old_spam)
+
+
+def test_only_the_inbox_is_asked_for_news(trained, line):
+    """Dovecot loses mail when asked so about a folder that has been deleted and made anew."""
+    with trained.state() as state, open_session(state) as session:
+        for folder, asked in (("Junk", 0), ("INBOX", 1)):
+            session.mailbox.open(folder)
+            session.mailbox.mark(folder)
+            assert line.count("NOOP") == asked
+
+
+def test_a_message_that_leaves_as_it_is_read_is_not_called_unreadable(trained, line, caplog):
+    ham = trained.deliver(trained.mail.ham())
+    line.call_at(r"UID FETCH .*BODY", lambda: trained.user.move(ham, "INBOX", "Archive"))
+    assert trained.run().run().label(ham) == "ham presumed"
+    assert "cannot read" not in caplog.text
 
 
 @pytest.mark.parametrize("fault", ["refuse_at", "drop_at"])

@@ -1,16 +1,14 @@
-"""One connection: the folder that it has open, and reading a folder's counters cheaply."""
+"""The folder that a connection has open, and reading a folder's counters cheaply."""
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from imapclient import IMAPClient, exceptions
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.connection import hang_up
 from hamkeep.daemon.imap_errors import Refused, talking
-from hamkeep.daemon.records import Mark
+from hamkeep.daemon.records import INBOX, Mark
 
 # Opening a folder costs a server time in proportion to its size: Dovecot needs 5 ms for a Maildir
 # of this many messages, and 100 ms for one of 200,000.
@@ -20,10 +18,10 @@ _NEWS = {"EXISTS", "EXPUNGE", "FETCH"}
 _TRUST_SILENCE_SECONDS = 300
 
 
-class Line:
+class Selection:
     def __init__(self, client: IMAPClient) -> None:
-        self.client = client
-        self.selected: str | None = None
+        self._client = client
+        self.folder: str | None = None
         self.omits_uidnext = False
         self._mark = Mark(0, 0, 0, None)
         self._trusted_until = 0.0
@@ -34,56 +32,42 @@ class Line:
             if self._counts_changes and client.has_capability("ENABLE"):
                 client.enable("CONDSTORE")
 
-    @property
-    def holds_big_folder(self) -> bool:
-        """Whether it pays to stay in the open folder."""
-        return self.can_idle and self.selected is not None and self._mark.messages >= BIG_FOLDER
-
-    def close(self, *, politely: bool) -> None:
-        self.selected = None
-        if politely:
-            with suppress(OSError, exceptions.IMAPClientError):
-                self.client.logout()
-        hang_up(self.client)
-
     def open(self, folder: str, *, writable: bool = False) -> Mark:
-        self.selected = None
+        self.folder = None
         with talking(f"open {printable(folder)}"):
             try:
-                reply = self.client.select_folder(folder, readonly=not writable)
+                reply = self._client.select_folder(folder, readonly=not writable)
             except exceptions.IMAPClientReadOnlyError:
                 # imaplib refuses every further command until a folder is opened read-only.
-                self.client.select_folder(folder, readonly=True)
+                self._client.select_folder(folder, readonly=True)
                 raise
-        self.selected, self._trusted_until = folder, time.monotonic() + _TRUST_SILENCE_SECONDS
+        self.folder = folder
         self._forget_news()
         count = reply.get(b"EXISTS", 0)
         if b"UIDNEXT" not in reply:
             self.omits_uidnext = True
             reply[b"UIDNEXT"] = self.uid_at(count) + 1 if count else 1
         self._mark = self._read_mark(reply, count)
-        # A server need not tell a client of its own changes.
-        self._may_have_missed_news = writable
+        # Only the inbox cannot be deleted. Asking for news of a folder that was deleted and made
+        # anew has Dovecot 2.3 corrupt the new one's index, which on mdbox loses mail.
+        is_watched = self.can_idle and folder == INBOX and not writable
+        self._trusted_until = time.monotonic() + _TRUST_SILENCE_SECONDS if is_watched else 0
         return self._mark
 
     def mark(self, folder: str) -> Mark:
         """The folder's counters now. If it is the open one, it may be opened again."""
-        if folder != self.selected:
+        if folder != self.folder:
             return self._status(folder)
         if self.can_idle and time.monotonic() < self._trusted_until:
-            is_big = self.holds_big_folder
+            is_big = self._mark.messages >= BIG_FOLDER
             if is_big or not self._may_have_missed_news:
                 with talking("check for news"):
-                    self.client.noop()
+                    self._client.noop()
                 if not self._has_news():
                     return self._mark
             if is_big and not self.omits_uidnext and self._recount(folder):
                 return self._mark
         return self.open(folder)
-
-    def distrust(self) -> None:
-        """Have the next `mark` of the open folder open it again."""
-        self._trusted_until = 0
 
     def _recount(self, folder: str) -> bool:
         """Update the counters without opening the folder again. Returns whether that worked.
@@ -93,7 +77,7 @@ class Line:
         """
         try:
             with talking("check for news"):
-                last = max(self.client.search(["UID", "*"]), default=0)
+                last = max(self._client.search(["UID", "*"]), default=0)
             position = self.fetch([last], ["UID"]).get(last, {}).get(b"SEQ") if last else 0
             self._forget_news()
             mark = self._status(folder)
@@ -109,7 +93,7 @@ class Line:
     def _status(self, folder: str) -> Mark:
         items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
         with talking(f"check {printable(folder)}"):
-            status = self.client.folder_status(folder, items)
+            status = self._client.folder_status(folder, items)
         return self._read_mark(status, status.get(b"MESSAGES", 0))
 
     def _read_mark(self, reply: dict[bytes, Any], count: int) -> Mark:
@@ -117,26 +101,26 @@ class Line:
         return Mark(reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None)
 
     def _has_news(self) -> bool:
-        told = self.client._imap.untagged_responses
+        told = self._client._imap.untagged_responses
         return self._may_have_missed_news or not _NEWS.isdisjoint(told)
 
     def _forget_news(self) -> None:
-        self.client._imap.untagged_responses.clear()
+        self._client._imap.untagged_responses.clear()
         self._may_have_missed_news = False
 
     def fetch(self, uids: Sequence[int], items: Sequence[str]) -> dict[int, dict[bytes, Any]]:
         # imapclient drops news of other messages' flags.
         self._may_have_missed_news |= self._counts_changes
         with talking("read messages"):
-            return dict(self.client.fetch(list(uids), items))
+            return dict(self._client.fetch(list(uids), items))
 
     def uid_at(self, position: int) -> int:
         """By FETCH, since some servers take the positions in a UID SEARCH for UIDs."""
-        self.client.use_uid = False
+        self._client.use_uid = False
         try:
             reply = self.fetch([position], ["UID"])
         finally:
-            self.client.use_uid = True
+            self._client.use_uid = True
         if b"UID" not in reply.get(position, ()):
             raise Refused("a message was expunged while its folder was being read")
         return int(reply[position][b"UID"])
