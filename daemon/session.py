@@ -102,13 +102,11 @@ class Session:
         layout = self.lookout.layout
         if record.verdict == "spam":
             return self.mover.intend(self.state.filtered_copies(record), "spam", layout.junk)
-        # A cautious model is unsure of most good mail from a new sender.
-        if record.verdict == "unsure" and layout.unsure and not self._model_is_cautious():
+        if record.verdict == "unsure" and layout.unsure:
+            if self.state.required_model().summary.suspects_strangers:
+                return []
             return self.mover.intend(self.state.filtered_copies(record), "unsure", layout.unsure)
         return []
-
-    def _model_is_cautious(self) -> bool:
-        return self.state.required_model().summary.caution is not None
 
 
 @contextmanager

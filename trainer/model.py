@@ -20,6 +20,7 @@ from hamkeep.trainer.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 1
 _USEFUL_RECALL = 0.5
+_NARROW = 0.1  # Six sources or fewer.
 _ARRAYS = ("keys", "scales", "weights", "lexicon")
 # What a damaged archive, array or JSON text can raise.
 _DAMAGE = (OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError)
@@ -37,6 +38,12 @@ class Summary:
     target_precision: float
     max_ham_loss: float
     targets_met: bool
+    narrowness: float = 0  # See `variety`.
+
+    @property
+    def suspects_strangers(self) -> bool:
+        """Whether it knows so few sources that it is unsure of much good mail from any other."""
+        return self.narrowness >= _NARROW
 
     @property
     def caution(self) -> str | None:

@@ -67,10 +67,11 @@ def train_on(
     targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
 
     recipe, scores = validate(dataset.select(settings.without_families), settings.kind)
-    threshold = _threshold(recipe, scores, targets)
+    held_out, aims = _held_out(recipe, scores, targets)
+    threshold = choose_threshold(held_out, aims)
     is_moved = scores > threshold
     is_stray = ~recipe.believed | doubts.stray_spam(dataset, scores)
-    summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets)
+    summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets, held_out.narrowness)
     final = recipe.fit()
     scales, weights = final.scales.astype(np.float32), final.weights.astype(np.float32)
     model = Model(final.keys, scales, weights, dataset.lexicon, threshold, summary)
@@ -79,7 +80,8 @@ def train_on(
     return Training(model, scores.tolist(), doubted.tolist(), recipe)
 
 
-def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
+def _held_out(recipe: Recipe, scores: Floats, targets: Targets) -> tuple[HeldOut, Targets]:
+    """What the threshold is chosen from, and what it is to aim at."""
     dataset = recipe.dataset
     ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
     ham &= ~doubts.stray_spam(dataset, scores, deviations=2)
@@ -98,10 +100,10 @@ def _threshold(recipe: Recipe, scores: Floats, targets: Targets) -> float:
         spam=scores[spam],
         typical_spam=doubts.typical_spam_score(dataset, scores),
     )
-    return choose_threshold(held_out, targets)
+    return held_out, targets
 
 
-def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:
+def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets, narrowness: float) -> Summary:
     recall, ham_loss = float(spam_moved.mean()), float(ham_moved.mean())
     caught, lost = targets.spam_share * recall, (1 - targets.spam_share) * ham_loss
     precision = caught / (caught + lost) if lost else 1.0
@@ -114,6 +116,7 @@ def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets) -> Summary:
         targets.precision,
         targets.ham_loss,
         targets_met=precision >= targets.precision and ham_loss <= targets.ham_loss,
+        narrowness=narrowness,
     )
 
 

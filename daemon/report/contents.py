@@ -74,8 +74,8 @@ def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report
     doubted = [r for r in status.doubted if not would_have_moved(r)]
     suspects = [r for r in in_inbox if r.verdict != "ham" and not would_have_moved(r)]
     suspects += [r for r in doubted if r.place == "delivered" and r not in suspects]
-    if status.model and status.model.summary.caution:
-        suspects = []  # Such a model suspects most good mail from a new sender.
+    if status.model and status.model.summary.suspects_strangers:
+        suspects = []
     return Report(
         config=state.config,
         status=status,

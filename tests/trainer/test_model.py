@@ -1,6 +1,8 @@
+import json
 import stat
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -56,8 +58,18 @@ def test_a_model_of_other_features_is_not_used(saved, monkeypatch):
         Model.load(saved)
 
 
+def test_a_model_that_does_not_give_its_narrowness_opens(saved):
+    with np.load(saved) as archive:
+        members = dict(archive)
+    facts = json.loads(members["facts"].item())
+    del facts["summary"]["narrowness"]
+    with saved.open("wb") as file:
+        np.savez(file, **members | {"facts": json.dumps(facts).encode()})
+    assert Model.load(saved).score_all(new("spam")) == usual_model().score_all(new("spam"))
+
+
 def test_a_score_does_not_depend_on_its_batch():
-    mixed = Random(0).sample(new("ham") + new("spam"), 150)
+    mixed = Random(0).choices(new("ham") + new("spam"), k=300)
     assert usual_model().score_all(mixed) == [usual_model().score(each) for each in mixed]
 
 
