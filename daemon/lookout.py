@@ -76,9 +76,7 @@ class Lookout:
         inbox = self._state.store.folders.all().get(INBOX)
         if inbox is None:
             return False
-        is_open = self._mailbox.selected == INBOX
-        mark = self._mailbox.mark(INBOX) if is_open else self._mailbox.open(INBOX)
-        return mark.following(inbox.mark) == inbox.mark
+        return self._mailbox.mark(INBOX).following(inbox.mark) == inbox.mark
 
     def _glanced(self) -> list[str]:
         moving = {

@@ -50,14 +50,15 @@ class Selection:
         self._mark = self._read_mark(reply, count)
         # Only the inbox cannot be deleted. Asking for news of a folder that was deleted and made
         # anew has Dovecot 2.3 corrupt the new one's index, which on mdbox loses mail.
-        is_watched = self.can_idle and folder == INBOX and not writable
+        is_watched = folder == INBOX and not writable
         self._trusted_until = time.monotonic() + _TRUST_SILENCE_SECONDS if is_watched else 0
         return self._mark
 
     def mark(self, folder: str) -> Mark:
-        """The folder's counters now. If it is the open one, it may be opened again."""
+        """The folder's counters now. The inbox is left open, and the open one may be reopened."""
         if folder != self.folder:
-            return self._status(folder)
+            # The inbox is opened for IDLE anyway, and Dovecot takes as long to give its STATUS.
+            return self.open(folder) if folder == INBOX else self._status(folder)
         if self.can_idle and time.monotonic() < self._trusted_until:
             is_big = self._mark.messages >= BIG_FOLDER
             if is_big or not self._may_have_missed_news:

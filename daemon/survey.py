@@ -1,7 +1,7 @@
 """Asking the server what has changed in a folder, at a cost set by the change and not its size."""
 
 from hamkeep.daemon.mailbox import Mailbox
-from hamkeep.daemon.records import INBOX, Change, Flags, Folder, Mark, Role
+from hamkeep.daemon.records import Change, Flags, Folder, Mark, Role
 from hamkeep.daemon.store.copies import Copies
 
 _FIRST_WINDOW = 128
@@ -30,9 +30,7 @@ class Survey:
         `recheck` messages (-1: all that are followed) are fetched again.
         """
         name, old = known.name, known.mark
-        # The inbox is opened for IDLE anyway, and Dovecot takes as long to answer STATUS for it.
-        must_open = name == INBOX and self._mailbox.selected != name
-        mark = self._mailbox.open(name) if must_open else self._mailbox.mark(name)
+        mark = self._mailbox.mark(name)
         if mark == old and (mark.modseq or not recheck or not mark.messages):
             return None
         if self._mailbox.selected != name:
