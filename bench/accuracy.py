@@ -12,10 +12,10 @@ from random import Random
 import numpy as np
 
 from bench.filters import both_filters
-from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM
-from hamkeep.trainer.header_tokens import domain_of
-from hamkeep.trainer.lab.curves import missed_at, ranking_error
-from hamkeep.trainer.message import parse
+from hamkeep.trainer.evaluation.curves import missed_at, ranking_error
+from hamkeep.trainer.mail.domains import domain_of
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM
 from tests.support.corpus import labelled
 from tests.trainer import tricks
 

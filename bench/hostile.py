@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hamkeep.trainer.message import parse
+from hamkeep.trainer.mail.message import parse
 from tests.support.command import EXECUTABLE
 from tests.support.corpus import labelled
 from tests.trainer.hostile_mail import HOSTILE, PITCH

@@ -6,7 +6,7 @@ Run: python -m bench.reading
 import email
 import time
 
-from hamkeep.trainer.message import parse
+from hamkeep.trainer.mail.message import parse
 from tests.support.corpus import folder
 
 

@@ -9,8 +9,8 @@ import re
 import time
 from dataclasses import replace
 
-from hamkeep.trainer.message import parse
-from hamkeep.trainer.similarity import TwinIndex, sketch
+from hamkeep.trainer.checks.near_duplicates import TwinIndex, sketch
+from hamkeep.trainer.mail.message import parse
 from tests.support.corpus import folder, labelled
 
 WORDS = ("river", "candle", "orange", "window", "pencil", "garden", "marble", "tiger")

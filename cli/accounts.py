@@ -8,9 +8,9 @@ from hamkeep.cli.console import local_time
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.loading import load_config, select_accounts
 from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.records import Record
-from hamkeep.daemon.wording import describe
-from hamkeep.trainer.examples import NotEnoughMail
+from hamkeep.trainer.training.examples import NotEnoughMail
 
 _MATCHES_SHOWN = 10
 

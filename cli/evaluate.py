@@ -15,7 +15,7 @@ from hamkeep.config.errors import UsageError
 
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
-    from hamkeep.trainer.lab.mailbox import Mailbox
+    from hamkeep.trainer.evaluation.corpus import Mailbox
 
 _Step = TypeVar("_Step")
 
@@ -46,8 +46,8 @@ def evaluate(
     ham: HamSources = None,
     spam: SpamSources = None,
     account: AccountName = None,
-    page_file: PageFile = Path("hamkeep-evaluation.html"),
-    json_file: JsonFile = Path("hamkeep-evaluation.json"),
+    page_file: PageFile = Path("hamkeep-run.html"),
+    json_file: JsonFile = Path("hamkeep-run.json"),
     start: Start = None,
     block: Block = None,
     limit: Limit = 20_000,
@@ -72,9 +72,9 @@ def evaluate(
         mailbox = _read_files(labelled_files(index, ham, spam), index is not None, limit)
 
     from hamkeep.config.files import write_file
-    from hamkeep.trainer.lab import evaluation, output
+    from hamkeep.trainer.evaluation import output, run
 
-    result = evaluation.evaluate(
+    result = run.evaluate(
         mailbox, settings, _track, start=start, block=block, with_test_set=test_set
     )
     print(output.as_summary(result), end="")
@@ -97,15 +97,15 @@ def _writable(path: Path) -> Path:
 
 
 def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "Mailbox":
-    from hamkeep.trainer.lab.mailbox import from_files, has_order
+    from hamkeep.trainer.evaluation.corpus import from_files, has_order
 
     in_order = is_index and has_order(files)
     return from_files(_track(files, "Reading the mail"), in_order=in_order, limit=limit)
 
 
 def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Mailbox", "Config"]:
-    from hamkeep.daemon.lessons import outside_examples, own_examples
-    from hamkeep.trainer.lab.mailbox import Letter, from_account
+    from hamkeep.daemon.learning.examples import outside_examples, own_examples
+    from hamkeep.trainer.evaluation.corpus import Letter, from_account
 
     with filtered_accounts(config, name) as states:
         state = only_account(states)

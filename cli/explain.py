@@ -21,9 +21,9 @@ from hamkeep.config.text import printable
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
     from hamkeep.daemon.records import Record
-    from hamkeep.trainer.message import Message
-    from hamkeep.trainer.model import Model
-    from hamkeep.trainer.verdict import Standing
+    from hamkeep.trainer.mail.message import Message
+    from hamkeep.trainer.scoring.model import Model
+    from hamkeep.trainer.scoring.verdict import Standing
 
 
 def explain(
@@ -44,9 +44,9 @@ def explain(
     Examples: hamkeep explain 1207; hamkeep explain --model my.model offer.eml
     """
     refuse_both(model_file, account)
-    from hamkeep.trainer.message import parse
-    from hamkeep.trainer.model import Model
-    from hamkeep.trainer.verdict import NOTHING_KNOWN
+    from hamkeep.trainer.mail.message import parse
+    from hamkeep.trainer.scoring.model import Model
+    from hamkeep.trainer.scoring.verdict import NOTHING_KNOWN
 
     if model_file:
         _show(Model.load(model_file), parse(_read_one(message)), NOTHING_KNOWN)
@@ -59,7 +59,7 @@ def explain(
 
 
 def _read_one(source: str) -> bytes:
-    from hamkeep.trainer.sources import read_source
+    from hamkeep.trainer.mail.sources import read_source
 
     found = list(islice(read_source(source), 2))
     if len(found) != 1:
@@ -69,7 +69,7 @@ def _read_one(source: str) -> bytes:
 
 
 def _show_file(state: "AccountState", source: str) -> None:
-    from hamkeep.daemon.fingerprint import fingerprint
+    from hamkeep.daemon.rules.fingerprint import fingerprint
 
     known, raw = AccountKnowledge(state), _read_one(source)
     record = state.store.messages.with_fingerprint(fingerprint(raw))
@@ -78,7 +78,7 @@ def _show_file(state: "AccountState", source: str) -> None:
 
 def _show_stored(states: list["AccountState"], query: str) -> None:
     from hamkeep.cli.accounts import the_one
-    from hamkeep.daemon.controls import search
+    from hamkeep.daemon.actions import search
 
     state, record = the_one([(s, record) for s in states for record in search(s, query)], query)
     known = AccountKnowledge(state)
@@ -96,7 +96,7 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
 def _history(state: "AccountState", record: "Record") -> list[str]:
     """The model may have learned the message since, and then scores it as it was told."""
     from hamkeep.cli.console import local_time
-    from hamkeep.daemon.wording import CORRECTIONS
+    from hamkeep.daemon.formatting import CORRECTIONS
 
     lines = []
     if record.judged_at is not None:
@@ -117,9 +117,9 @@ def _history(state: "AccountState", record: "Record") -> list[str]:
 
 def _label(state: "AccountState", record: "Record") -> str:
     """What a training would now be told of the message, and why."""
-    from hamkeep.daemon.labels import label_all
-    from hamkeep.daemon.wording import CORRECTIONS
-    from hamkeep.trainer.examples import Basis
+    from hamkeep.daemon.formatting import CORRECTIONS
+    from hamkeep.daemon.rules.labels import label_all
+    from hamkeep.trainer.training.examples import Basis
 
     messages = state.store.messages
     if state.store.extracts.get(record.id) is None:
@@ -141,8 +141,8 @@ def _label(state: "AccountState", record: "Record") -> str:
 def _show(
     model: "Model", message: "Message", standing: "Standing", history: list[str] | None = None
 ) -> None:
-    from hamkeep.trainer import explanation
-    from hamkeep.trainer.verdict import decide
+    from hamkeep.trainer.scoring import explanation
+    from hamkeep.trainer.scoring.verdict import decide
 
     found = explanation.explain(model, message)
     decision = decide(found.score, model, standing)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.folders import Layout
-from hamkeep.daemon.wording import count
+from hamkeep.daemon.formatting import count
+from hamkeep.daemon.rules.folder_roles import Layout
 
 _MOST_NAMED = 6
 

@@ -11,7 +11,7 @@ from hamkeep.config.errors import UsageError
 
 
 def _stored_names(context: typer.Context) -> list[str]:
-    from hamkeep.daemon.controls import stored_accounts
+    from hamkeep.daemon.actions import stored_accounts
 
     config = config_for_completion(context)
     return list(stored_accounts(config)) if config else []
@@ -38,15 +38,15 @@ def forget(
     """
     from hamkeep.cli.console import agreed
     from hamkeep.config.loading import load_config
-    from hamkeep.daemon import controls
+    from hamkeep.daemon import actions
 
-    folders = controls.stored_accounts(load_config(config_file))
+    folders = actions.stored_accounts(load_config(config_file))
     folder = next((path for name, path in folders.items() if name.lower() == account.lower()), None)
     if folder is None:
         raise UsageError(f"there is no account {account!r}. There are: {', '.join(folders)}.")
     if agreed(f"Remove what is stored in {folder}?", yes=yes):
         _remove_scratch_folders(folder)
-        controls.forget(folder)
+        actions.forget(folder)
         print(f"Removed what was stored in {folder}. The config and any password file are kept.")
 
 

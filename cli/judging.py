@@ -12,8 +12,8 @@ from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
-    from hamkeep.trainer.message import Message
-    from hamkeep.trainer.verdict import Standing
+    from hamkeep.trainer.mail.message import Message
+    from hamkeep.trainer.scoring.verdict import Standing
 
 ModelFile = Annotated[
     Path | None,
@@ -62,15 +62,15 @@ class AccountKnowledge:
     """One account's model, and what it knows of senders and of earlier corrections."""
 
     def __init__(self, state: "AccountState") -> None:
-        from hamkeep.daemon.standing import Acquaintance
+        from hamkeep.daemon.filtering.overrides import Acquaintance
 
         self.model = state.required_model()
         self.acquaintance = Acquaintance(state)
         self._messages = state.store.messages
 
     def read(self, raw: bytes) -> tuple["Message", "Standing"]:
-        from hamkeep.daemon.fingerprint import fingerprint
-        from hamkeep.trainer.message import parse
+        from hamkeep.daemon.rules.fingerprint import fingerprint
+        from hamkeep.trainer.mail.message import parse
 
         message, record = parse(raw), self._messages.with_fingerprint(fingerprint(raw))
         return message, self.acquaintance.standing(message, record)

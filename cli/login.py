@@ -23,7 +23,7 @@ def login(
     """
     from hamkeep.cli.sign_in import sign_in
     from hamkeep.config.loading import load_config, select_accounts
-    from hamkeep.daemon.connection import connect
+    from hamkeep.daemon.imap.connection import connect
 
     config = load_config(config_file)
     accounts = [account for account in select_accounts(config, account_name) if account.oauth]

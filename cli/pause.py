@@ -25,7 +25,7 @@ def resume(account: AccountName = None, config_file: ConfigFile = None) -> None:
 
 def _set(config_file: Path | None, account: str | None, paused: bool, outcome: str) -> None:
     from hamkeep.cli.accounts import open_accounts
-    from hamkeep.daemon.controls import set_paused
+    from hamkeep.daemon.actions import set_paused
 
     with open_accounts(config_file, account) as states:
         for state in states:

@@ -30,8 +30,8 @@ def preview(
 
 def _preview(state: "AccountState", apply: bool, yes: bool) -> None:
     from hamkeep.cli.console import learning_progress
-    from hamkeep.daemon.chores import TRAINING
-    from hamkeep.daemon.once import learn
+    from hamkeep.daemon.runtime.jobs import TRAINING
+    from hamkeep.daemon.runtime.once import learn
     from hamkeep.daemon.session import open_session
 
     with open_session(state, dry_run=not apply) as session:
@@ -45,17 +45,17 @@ def _preview(state: "AccountState", apply: bool, yes: bool) -> None:
 def _show(session: "Session", apply: bool, yes: bool) -> None:
     from hamkeep.cli.accounts import line
     from hamkeep.cli.console import agreed
-    from hamkeep.daemon import controls
-    from hamkeep.daemon.wording import count
+    from hamkeep.daemon import actions
+    from hamkeep.daemon.formatting import count
 
-    spam = controls.preview(session.state)
+    spam = actions.preview(session.state)
     print(f"{session.state.account.name}: {count(len(spam), 'message')} would be moved")
     for record in spam:
         print(f"  {record.score:6.2f}  {line(record)}{'  (you have read it)' * record.read}")
     if spam and not apply:
         print("The least certain come first. Flag any to keep, then run `hamkeep preview --apply`.")
     elif spam and agreed("Move these to Junk?", yes=yes):
-        moved = controls.apply_preview(session, spam)
+        moved = actions.apply_preview(session, spam)
         print(f"Moved {count(len(moved), 'message')} to Junk.")
         refusal = session.state.store.incidents.lasting("move_refused")
         if refusal and len(moved) < len(spam):

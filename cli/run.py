@@ -9,7 +9,7 @@ from hamkeep.config.errors import HamkeepError
 
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
-    from hamkeep.daemon.once import Progress
+    from hamkeep.daemon.runtime.once import Progress
 
 
 def run(
@@ -31,14 +31,14 @@ def run(
         if once:
             _one_pass_each(load_config(config_file), dry_run, progress)
         else:
-            from hamkeep.daemon.service import serve
+            from hamkeep.daemon.runtime.service import serve
 
             serve(lambda: load_config(config_file), dry_run=dry_run, progress=progress)
 
 
 def _one_pass_each(config: "Config", dry_run: bool, progress: "Progress") -> None:
     from hamkeep.daemon.account import account_log
-    from hamkeep.daemon.once import run_once
+    from hamkeep.daemon.runtime.once import run_once
 
     status = 0
     # Honeypots go first, since the others learn from them.

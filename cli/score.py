@@ -18,7 +18,7 @@ from hamkeep.cli.judging import (
 from hamkeep.cli.options import AccountName, ConfigFile
 
 if TYPE_CHECKING:
-    from hamkeep.trainer.sources import UnreadableFile
+    from hamkeep.trainer.mail.sources import UnreadableFile
 
     Results = Iterator[tuple[str, float, str] | UnreadableFile]
 
@@ -48,8 +48,8 @@ def score(
     Example: hamkeep score --model my.model ~/Maildir
     """
     refuse_both(model_file, account)
-    from hamkeep.trainer.features import batches
-    from hamkeep.trainer.sources import UnreadableFile, list_files
+    from hamkeep.trainer.features.extraction import batches
+    from hamkeep.trainer.mail.sources import UnreadableFile, list_files
 
     files = [file for source in sources for file in list_files(source)]
     results = _by_model(files, model_file) if model_file else _by_account(files, config, account)
@@ -72,9 +72,9 @@ def score(
 
 
 def _by_model(files: list[str], model_file: Path) -> "Results":
-    from hamkeep.trainer.files import score_files
-    from hamkeep.trainer.model import Model
-    from hamkeep.trainer.verdict import decide
+    from hamkeep.trainer.batch.files import score_files
+    from hamkeep.trainer.scoring.model import Model
+    from hamkeep.trainer.scoring.verdict import decide
 
     model = Model.load(model_file)
     for result in score_files(model, files):
@@ -82,8 +82,8 @@ def _by_model(files: list[str], model_file: Path) -> "Results":
 
 
 def _by_account(files: list[str], config: Path | None, account: str | None) -> "Results":
-    from hamkeep.trainer.files import read_files
-    from hamkeep.trainer.verdict import decide
+    from hamkeep.trainer.batch.files import read_files
+    from hamkeep.trainer.scoring.verdict import decide
 
     with filtered_accounts(config, account) as states:
         known = AccountKnowledge(only_account(states))

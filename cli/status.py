@@ -16,7 +16,7 @@ def status(
     """
     from hamkeep.cli import status_view
     from hamkeep.cli.accounts import open_accounts
-    from hamkeep.daemon.status import read_status
+    from hamkeep.daemon.report.status import read_status
 
     with open_accounts(config_file, account) as states:
         statuses = [read_status(state) for state in states]

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from hamkeep.cli.accounts import line
 from hamkeep.cli.console import iso_time, local_time
+from hamkeep.daemon.formatting import CORRECTIONS
 from hamkeep.daemon.records import Record
-from hamkeep.daemon.status import Status
-from hamkeep.daemon.wording import CORRECTIONS
+from hamkeep.daemon.report.status import Status
 
 
 def as_text(statuses: Sequence[Status]) -> str:

@@ -14,7 +14,7 @@ from hamkeep.config.errors import UsageError
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
     from hamkeep.daemon.account import AccountState
-    from hamkeep.trainer.training import Training
+    from hamkeep.trainer.training.pipeline import Training
 
 _DOUBTS_SHOWN = 10
 
@@ -71,7 +71,7 @@ def train(
 
 def _train_accounts(config: Path | None, account: str | None, restore: bool) -> None:
     def train_one(state: "AccountState") -> None:
-        from hamkeep.daemon.retraining import restore_previous_model, retrain
+        from hamkeep.daemon.learning.retrain import restore_previous_model, retrain
 
         outcome = restore_previous_model(state) if restore else retrain(state)
         print(f"{state.account.name}: {outcome}")
@@ -83,15 +83,15 @@ def _train_from_files(
     model_file: Path, files: list[tuple[bool, str]], config: Path | None, targets: dict[str, float]
 ) -> None:
     from hamkeep.cli.model_file import require_room_for_model
-    from hamkeep.trainer.files import digesting
+    from hamkeep.trainer.batch.files import digesting
 
     require_room_for_model(model_file)
     with digesting(files) as wait_for_digest:
         settings = _with_targets(config_or_defaults(config), targets)
         # These take as long to load as thousands of messages take to read.
-        from hamkeep.trainer.dataset import join_batches
-        from hamkeep.trainer.spelling import dictionary_words
-        from hamkeep.trainer.training import train_on
+        from hamkeep.trainer.features.spelling import dictionary_words
+        from hamkeep.trainer.training.dataset import join_batches
+        from hamkeep.trainer.training.pipeline import train_on
 
         dictionary_words()
         digest = wait_for_digest()
@@ -147,7 +147,7 @@ def labelled_files(
     index: Path | None, ham: list[str] | None, spam: list[str] | None
 ) -> list[tuple[bool, str]]:
     """Whether each file is spam, and its name."""
-    from hamkeep.trainer.sources import list_files, read_index
+    from hamkeep.trainer.mail.sources import list_files, read_index
 
     if index and not ham and not spam:
         return [(is_spam, str(file)) for is_spam, file in read_index(index)]

@@ -84,7 +84,7 @@ def parse_since(text: str, now: float) -> float:
 
 def _plan(states: "list[AccountState]", query: str | None, start: float | None) -> "Plan":
     from hamkeep.cli.accounts import the_one
-    from hamkeep.daemon.controls import in_junk, search, undoable
+    from hamkeep.daemon.actions import in_junk, search, undoable
 
     if start is not None:
         return {state: records for state in states if (records := undoable(state, start))}
@@ -101,9 +101,9 @@ def _plan(states: "list[AccountState]", query: str | None, start: float | None) 
 
 
 def _take_back(state: "AccountState", records: "list[Record]", *, in_bulk: bool) -> None:
-    from hamkeep.daemon.controls import take_back
+    from hamkeep.daemon.actions import take_back
+    from hamkeep.daemon.formatting import count
     from hamkeep.daemon.session import open_session
-    from hamkeep.daemon.wording import count
 
     with open_session(state) as session:
         returned = take_back(session, records, in_bulk=in_bulk)

@@ -4,18 +4,18 @@ import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.config.locks import locked
+from hamkeep.config.locks import LockBusy, locked
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.database import explain_failure
-from hamkeep.trainer.extract import unpack
-from hamkeep.trainer.message import Message
-from hamkeep.trainer.model import Model
+from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.serialization import unpack
+from hamkeep.trainer.scoring.model import Model
 
 Clock = Callable[[], float]
 DATABASE = "state.sqlite"
@@ -103,3 +103,18 @@ def open_account(
         raise
     except (sqlite3.Error, OSError) as error:
         raise explain_failure(error, folder / DATABASE) from error
+
+
+@contextmanager
+def sole_daemon(folder: Path) -> Iterator[None]:
+    """`folder` is an account's state folder."""
+    with ExitStack() as stack:
+        try:
+            # The patience outlasts a `status` that is testing the lock.
+            stack.enter_context(locked(folder / DAEMON_LOCK, patience=0.5))
+        except LockBusy:
+            raise HamkeepError(
+                f"another hamkeep is already running for {folder.name}. "
+                "`hamkeep status` shows what it is doing."
+            ) from None
+        yield

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.connection import connect
-from hamkeep.daemon.intake import Intake
-from hamkeep.daemon.judge import Judge
-from hamkeep.daemon.ledger import Ledger
-from hamkeep.daemon.lookout import Depth, Lookout
-from hamkeep.daemon.mailbox import Mailbox
-from hamkeep.daemon.mover import Mover
+from hamkeep.daemon.filtering.mover import Mover
+from hamkeep.daemon.filtering.retries import Refusals
+from hamkeep.daemon.filtering.verdicts import Judge
+from hamkeep.daemon.formatting import describe
+from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.records import Move, Record
-from hamkeep.daemon.refusals import Refusals
-from hamkeep.daemon.wording import describe
+from hamkeep.daemon.sync.fetcher import Intake
+from hamkeep.daemon.sync.poller import Depth, Lookout
+from hamkeep.daemon.sync.recorder import Ledger
 
 
 class Session:

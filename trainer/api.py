@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.trainer.explanation import Explanation, explain
-from hamkeep.trainer.message import parse
-from hamkeep.trainer.model import Model
-from hamkeep.trainer.verdict import Verdict, decide
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.scoring.explanation import Explanation, explain
+from hamkeep.trainer.scoring.model import Model
+from hamkeep.trainer.scoring.verdict import Verdict, decide
 
 __all__ = ["Classifier", "Explanation", "HamkeepError", "Result", "Verdict"]
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from hamkeep.cli.demo.mail import MadeUpMail
 from hamkeep.config.errors import UsageError
 from hamkeep.config.text import printable
-from hamkeep.trainer.examples import MIN_HAM, MIN_SPAM
-from hamkeep.trainer.sources import read_index, read_source
+from hamkeep.trainer.mail.sources import read_index, read_source
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM
 
 # As much as the built-in server takes in a few seconds.
 _MOST_OF_A_CLASS = 400

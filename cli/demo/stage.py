@@ -13,9 +13,9 @@ from hamkeep.cli.demo.server import EmbeddedServer
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, open_account
-from hamkeep.daemon.connection import connect
-from hamkeep.daemon.fingerprint import fingerprint
+from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.records import INBOX, Record
+from hamkeep.daemon.rules.fingerprint import fingerprint
 
 JUNK = "Junk"
 _ADDRESS = "me@example.org"

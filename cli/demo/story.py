@@ -6,10 +6,10 @@ import typer
 
 from hamkeep.cli.demo.cast import Cast, Letter, sent_again
 from hamkeep.cli.demo.stage import JUNK, Stage, open_stage
-from hamkeep.daemon.crew import Crew
+from hamkeep.daemon.formatting import count, describe
 from hamkeep.daemon.records import INBOX, Record
 from hamkeep.daemon.report.render import current_text
-from hamkeep.daemon.wording import count, describe
+from hamkeep.daemon.runtime.supervisor import Crew
 
 Outcome = tuple[Letter, Record]
 

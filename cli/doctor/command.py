@@ -21,7 +21,7 @@ def doctor(config_file: ConfigFile = None, account_name: AccountName = None) -> 
     from hamkeep.cli.doctor import machine, servers
     from hamkeep.config.loading import load_config, select_accounts
     from hamkeep.config.paths import config_path
-    from hamkeep.daemon.wording import count
+    from hamkeep.daemon.formatting import count
 
     path = config_path(config_file)
     try:

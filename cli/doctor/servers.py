@@ -12,12 +12,12 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.servers import imap_server, tls_context
 from hamkeep.config.text import printable
-from hamkeep.daemon import smtp
-from hamkeep.daemon.connection import UntrustedServer, connect, hang_up, open_connection
-from hamkeep.daemon.folders import Layout, Listed, find_folder, plan_layout
-from hamkeep.daemon.imap_errors import Refused
-from hamkeep.daemon.mailbox import Mailbox
+from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.connection import UntrustedServer, connect, hang_up, open_connection
+from hamkeep.daemon.imap.errors import Refused
 from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.report import smtp
+from hamkeep.daemon.rules.folder_roles import Layout, Listed, find_folder, plan_layout
 
 # The rights of RFC 4314.
 _RIGHTS = {"i": "add mail to", "t": "delete mail from", "e": "expunge"}

@@ -7,10 +7,10 @@ from hamkeep.cli.init.draft import Draft
 from hamkeep.cli.sign_in import sign_in
 from hamkeep.config.providers import USUAL_ADVICE, Provider, provider_for
 from hamkeep.config.text import printable
-from hamkeep.daemon.connection import LoginRejected, connect
-from hamkeep.daemon.folders import Layout, MissingFolder, find_folder, plan_layout
-from hamkeep.daemon.layout import create_folder
-from hamkeep.daemon.mailbox import Mailbox
+from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.connection import LoginRejected, connect
+from hamkeep.daemon.rules.folder_roles import Layout, MissingFolder, find_folder, plan_layout
+from hamkeep.daemon.sync.folder_list import create_folder
 
 # Servers ban an address after a handful of wrong passwords.
 _MOST_TRIES = 3

@@ -4,10 +4,16 @@ from hamkeep.cli.init.dialogue import Dialogue
 from hamkeep.cli.init.draft import Draft
 from hamkeep.config.discovery import Discovery, Found
 from hamkeep.config.errors import UsageError
-from hamkeep.config.providers import domain_of, provider_for
+from hamkeep.config.providers import provider_for
 from hamkeep.config.servers import imap_server, tls_context
 from hamkeep.config.values import is_loopback
-from hamkeep.daemon.connection import ServerUnavailable, UntrustedServer, hang_up, open_connection
+from hamkeep.daemon.imap.connection import (
+    ServerUnavailable,
+    UntrustedServer,
+    hang_up,
+    open_connection,
+)
+from hamkeep.trainer.mail.domains import domain_of
 
 
 def choose_server(draft: Draft, dialogue: Dialogue, address: str, discovery: Discovery) -> None:

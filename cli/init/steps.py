@@ -18,10 +18,11 @@ from hamkeep.config.discovery import Discovery
 from hamkeep.config.errors import UsageError
 from hamkeep.config.paths import config_path
 from hamkeep.config.values import name_from
-from hamkeep.daemon import controls, lessons
-from hamkeep.daemon.account import DATABASE, AccountState, make_folder, open_account
-from hamkeep.daemon.chores import TRAINING
-from hamkeep.daemon.once import learn, sole_daemon
+from hamkeep.daemon import actions
+from hamkeep.daemon.account import DATABASE, AccountState, make_folder, open_account, sole_daemon
+from hamkeep.daemon.learning import examples
+from hamkeep.daemon.runtime.jobs import TRAINING
+from hamkeep.daemon.runtime.once import learn
 from hamkeep.daemon.session import open_session
 
 
@@ -40,7 +41,7 @@ def set_up(draft: Draft, dialogue: Dialogue, address: str | None, password_stdin
         folder = make_folder(config, account)
         if not (folder / DATABASE).exists():
             # With no config, nothing could remove the extracts of mail later.
-            unless_saved.callback(controls.forget, folder)
+            unless_saved.callback(actions.forget, folder)
         with sole_daemon(folder), open_account(config, account) as state:
             went_well = _learn_and_try(state, dialogue)
         if "dry_run" not in draft.keys:
@@ -99,7 +100,7 @@ def _learn_and_try(state: AccountState, dialogue: Dialogue) -> bool:
     if model is None:
         typer.echo(
             f"There is too little mail to learn from yet. hamkeep waits for "
-            f"{lessons.shortage(state)}, and moves nothing until then."
+            f"{examples.shortage(state)}, and moves nothing until then."
         )
         return True
     typer.echo(

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hamkeep.cli.accounts import line
-from hamkeep.daemon import controls, lessons
+from hamkeep.daemon import actions
 from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.formatting import count
+from hamkeep.daemon.learning import examples
 from hamkeep.daemon.records import WEEK, Record
-from hamkeep.daemon.wording import count
 
 WEEKS = 4
 _MOST_LISTED = 20
@@ -23,13 +24,13 @@ class Trial:
 
 def replay(state: AccountState) -> Trial:
     """The weeks up to the newest message, each judged by a model that had not seen it."""
-    labelled = lessons.labelled(state)
+    labelled = examples.labelled(state)
     is_spam = {record.id: label.is_spam for record, label in labelled}
     records = [record for record, _ in labelled]
     records += [r for r in state.store.messages.in_filtered_folders() if r.id not in is_spam]
     newest = min(max((record.received_at for record in records), default=0), state.clock())
     recent = [record for record in records if record.received_at > newest - WEEKS * WEEK]
-    judged = controls.second_opinions(state, recent)
+    judged = actions.second_opinions(state, recent)
     spam, good, unsorted = (
         [record for record in judged if is_spam.get(record.id) is kind]
         for kind in (True, False, None)

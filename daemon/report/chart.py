@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hamkeep.daemon.report.counting import Tally
-from hamkeep.daemon.report.phrases import day
+from hamkeep.daemon.report.formatting import day
 
 # On a clear ground, mid tones read in light and dark mode alike. page.html has their legend.
 _INK, _CAUGHT, _MISSED, _WRONGLY_MOVED = "#7d8590", "#3b8fd4", "#e0a030", "#e5484d"

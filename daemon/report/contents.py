@@ -15,8 +15,8 @@ from hamkeep.daemon.report.counting import (
     tally,
     would_have_moved,
 )
+from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.daemon.report.timetable import Timetable
-from hamkeep.daemon.status import Status, read_status
 
 WEEKS_SHOWN = 12
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from hamkeep.daemon.records import Record
-from hamkeep.trainer.figures import Confusion
+from hamkeep.trainer.metrics import Confusion
 
 
 class Outcome(Enum):

@@ -4,15 +4,14 @@ from contextlib import suppress
 from email.message import EmailMessage
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.daemon import smtp
 from hamkeep.daemon.account import AccountState, open_account
-from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import INBOX
-from hamkeep.daemon.registry import remember_own_mail
-from hamkeep.daemon.report import mail
+from hamkeep.daemon.report import mail, smtp
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.schedule import Mailing, due, note_sent
 from hamkeep.daemon.session import open_session
+from hamkeep.daemon.sync.identify import remember_own_mail
+from hamkeep.daemon.sync.poller import Depth
 
 # The note that holds a mail's Message-ID and Mailing, from before it is sent until that is noted.
 _UNDER_WAY = "mail_under_way"

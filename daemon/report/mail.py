@@ -9,11 +9,11 @@ from email.utils import make_msgid
 
 from hamkeep.config.errors import UsageError
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.report import contents, prose, render
+from hamkeep.daemon.formatting import OWN_SUBJECT, count
+from hamkeep.daemon.report import contents, render, sections
 from hamkeep.daemon.report.problems import problem_of
 from hamkeep.daemon.report.schedule import Mailing, moved_during
 from hamkeep.daemon.report.timetable import zone_of
-from hamkeep.daemon.wording import OWN_SUBJECT, count
 
 # Seven bits pass through any server unchanged.
 _POLICY = SMTP.clone(cte_type="7bit")
@@ -35,8 +35,8 @@ def compose(state: AccountState, mailing: Mailing, message_id: str) -> EmailMess
     if mailing.kind == "digest":
         moved = contents.least_sure_first(moved_during(state, mailing))
         title = f"{count(len(moved), 'message')} moved to Junk"
-        listing = prose.listing(
-            "The least sure first", prose.HOW_TO_RESCUE, moved, _LISTED_IN_A_DIGEST
+        listing = sections.listing(
+            "The least sure first", sections.HOW_TO_RESCUE, moved, _LISTED_IN_A_DIGEST
         )
         return _short_mail(state, message_id, "digest", title, mailing=mailing, listing=listing)
     incident = state.store.incidents.lasting(mailing.kind)
@@ -54,7 +54,7 @@ def report_mail(state: AccountState, report: contents.Report, message_id: str) -
         images[content_id] = png
         return f"cid:{content_id.strip('<>')}"
 
-    message = _envelope(state, message_id, "weekly report", prose.headline(report).title)
+    message = _envelope(state, message_id, "weekly report", sections.headline(report).title)
     message.set_content(render.as_text(report))
     message.add_alternative(render.as_html([report], attach), subtype="html")
     *_, page = message.iter_parts()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import MINUTE, Incident
 from hamkeep.daemon.report.contents import Report
-from hamkeep.daemon.report.phrases import defused, duration, percent
-from hamkeep.daemon.wording import count
+from hamkeep.daemon.report.formatting import defused, duration, percent
 
 # Servers drop idle connections all the time, and hamkeep is back at once.
 _NOTICEABLE_OUTAGE = 5 * MINUTE

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.report import phrases, prose
+from hamkeep.daemon.report import formatting
 from hamkeep.daemon.report.contents import Report, last_seven_days
 from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.timetable import zone_of
@@ -47,11 +47,11 @@ def fill(template: str, config: Config, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(prose=prose, problems_in=problems_in, width=_TEXT_WIDTH)
+    environment.globals.update(sections=sections, problems_in=problems_in, width=_TEXT_WIDTH)
     environment.filters.update(
-        day=partial(phrases.day, zone=zone_of(config.report)),
-        defused=phrases.defused,
-        percent=phrases.percent,
+        day=partial(formatting.day, zone=zone_of(config.report)),
+        defused=formatting.defused,
+        percent=formatting.percent,
         number="{:,}".format,
         with_code=_with_code,
     )

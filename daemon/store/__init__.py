@@ -6,9 +6,10 @@ from hamkeep.daemon.store.contacts import Contacts
 from hamkeep.daemon.store.copies import Copies, Folders
 from hamkeep.daemon.store.database import Database
 from hamkeep.daemon.store.extracts import Extracts
+from hamkeep.daemon.store.incidents import Incidents
 from hamkeep.daemon.store.journal import Journal
 from hamkeep.daemon.store.messages import Messages
-from hamkeep.daemon.store.notes import Incidents, Notes
+from hamkeep.daemon.store.metadata import Notes
 
 
 class Store:

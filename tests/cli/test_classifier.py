@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from hamkeep.daemon.records import WEEK
-from hamkeep.trainer.message import parse
-from hamkeep.trainer.model import Model
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.scoring.model import Model
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN
 from tests.trainer.made_up import raws, usual_model

@@ -16,8 +16,8 @@ from hamkeep.config.oauth import flows
 from hamkeep.config.oauth.endpoints import endpoints_for
 from hamkeep.config.oauth.tokens import access_token, save_tokens
 from hamkeep.config.schema import Account, Report, Smtp
-from hamkeep.daemon.connection import LoginRejected, ServerUnavailable, connect
-from hamkeep.daemon.smtp import send
+from hamkeep.daemon.imap.connection import LoginRejected, ServerUnavailable, connect
+from hamkeep.daemon.report.smtp import send
 from tests.config.web import TokenService, serve, server_context
 from tests.conftest import require_dovecot
 from tests.daemon.smtp_server import Postbox, smtp_server

@@ -12,7 +12,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.loading import load_config, parse_config, select_accounts
 from hamkeep.config.schema import Config, Family, known_keys
 from hamkeep.config.values import name_from
-from hamkeep.trainer.features import FAMILIES
+from hamkeep.trainer.features.extraction import FAMILIES
 
 FILE = Path("/home/someone/conf/config.yaml")
 SMALLEST = "accounts:\n  - username: me@example.org\n    password_file: pw\n"

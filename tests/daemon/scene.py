@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
-from hamkeep.daemon.fingerprint import fingerprint
-from hamkeep.daemon.lessons import labelled
-from hamkeep.daemon.once import run_once
-from hamkeep.trainer.message import parse
+from hamkeep.daemon.learning.examples import labelled
+from hamkeep.daemon.rules.fingerprint import fingerprint
+from hamkeep.daemon.runtime.once import run_once
+from hamkeep.trainer.mail.message import parse
 from tests.support.user import SEEN
 
 HAM, SPAM = 60, 40

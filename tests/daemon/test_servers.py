@@ -3,11 +3,11 @@
 import pytest
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.daemon.crew import Crew
-from hamkeep.daemon.lookout import Depth
 from hamkeep.daemon.records import DAY
+from hamkeep.daemon.runtime.supervisor import Crew
 from hamkeep.daemon.session import open_session
-from hamkeep.trainer.message import MAX_MESSAGE_BYTES
+from hamkeep.daemon.sync.poller import Depth
+from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN
 from tests.support.waiting import wait_until

@@ -8,8 +8,8 @@ import pytest
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
-from hamkeep.daemon.crew import Crew
 from hamkeep.daemon.report.delivery import send_now
+from hamkeep.daemon.runtime.supervisor import Crew
 from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.report.weeks import read, text_of
 from tests.support.waiting import wait_until
@@ -73,7 +73,8 @@ def test_the_resident_daemon_sends_a_notice_even_with_reports_off(blank):
 
 
 def test_the_resident_daemon_loads_nothing_heavy_for_reports():
-    code = "import sys, hamkeep.daemon.crew; print(*{'jinja2', 'matplotlib'} & set(sys.modules))"
+    heavy = {"jinja2", "matplotlib"}
+    code = f"import sys, hamkeep.daemon.runtime.supervisor; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-P", "-c", code]).strip() == b""
 
 

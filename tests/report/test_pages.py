@@ -13,9 +13,9 @@ from hamkeep.cli.report_json import as_json
 from hamkeep.daemon.records import DAY, HOUR, WEEK
 from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
-from hamkeep.daemon.report.phrases import defused, percent
+from hamkeep.daemon.report.formatting import defused, percent
 from hamkeep.daemon.report.render import current_text
-from hamkeep.trainer.verdict import Standing, decide
+from hamkeep.trainer.scoring.verdict import Standing, decide
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of
 

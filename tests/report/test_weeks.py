@@ -7,7 +7,7 @@ from math import sqrt
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from hamkeep.daemon.controls import take_back
+from hamkeep.daemon.actions import take_back
 from hamkeep.daemon.session import open_session
 from tests.report.weeks import html_of, text_of
 

@@ -7,7 +7,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from hamkeep.config.loading import load_config
-from hamkeep.daemon.connection import connect
+from hamkeep.daemon.imap.connection import connect
 from tests.support.user import FLAGGED, SEEN, WAYS_TO_MOVE, Stored
 
 DATE = datetime(2026, 3, 1, 12, tzinfo=UTC)

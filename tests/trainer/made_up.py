@@ -4,9 +4,9 @@ from functools import cache
 
 from hamkeep.cli.demo.mail import MadeUpMail
 from hamkeep.config.schema import ModelSettings
-from hamkeep.trainer.examples import Basis, Example
-from hamkeep.trainer.message import parse
-from hamkeep.trainer.training import train
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.training.examples import Basis, Example
+from hamkeep.trainer.training.pipeline import train
 
 
 @cache

@@ -1,0 +1,1 @@
+"""A verdict for each new message, and the move to Junk."""

@@ -1,0 +1,173 @@
+"""Moving mail through the journal, so that a crash at any step loses and doubles nothing.
+
+A move counts once the message has been identified by its content in the target folder. COPYUID is
+never used: some servers omit it and some get it wrong.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
+
+from hamkeep.config.text import printable
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.filtering.read_marks import update_read_marks
+from hamkeep.daemon.filtering.retries import Refusals
+from hamkeep.daemon.formatting import describe
+from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Mailbox
+from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
+from hamkeep.daemon.rules import transitions
+from hamkeep.daemon.sync.recorder import Ledger
+
+_TAKING_BACK = ("undo", "bulk_undo")
+
+
+class Mover:
+    def __init__(
+        self, state: AccountState, mailbox: Mailbox, ledger: Ledger, refusals: Refusals
+    ) -> None:
+        self._state = state
+        self._store = state.store
+        self._mailbox = mailbox
+        self._ledger = ledger
+        self._refusals = refusals
+
+    def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
+        """Write the moves down. They must be committed before `send`."""
+        moves, now = [], self._state.clock()
+        for copy in copies:
+            if copy.message is not None:
+                uidvalidity = self._store.folders.uidvalidity(copy.folder)
+                move = Move(0, copy.message, kind, copy.folder, uidvalidity, copy.uid, target, now)
+                moves.append(self._store.journal.add(move))
+        return moves
+
+    def send(self, moves: Sequence[Move]) -> None:
+        """Ask the server. A look and `settle` must follow, whether or not this succeeds."""
+        self._in_source(moves, self._send_batch)
+
+    def _send_batch(self, batch: list[Move]) -> None:
+        # The user may have got there first.
+        flags = self._mailbox.flags([move.uid for move in batch])
+        wanted = [
+            move
+            for move in batch
+            if (now := flags.get(move.uid))
+            and not now.deleted
+            and (move.kind in _TAKING_BACK or not now.flagged)
+        ]
+        with self._store.transaction():
+            for move in set(batch) - set(wanted):
+                self._give_up(move)
+        if wanted:
+            self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
+            with self._store.transaction():
+                self._store.journal.advance(wanted, "sent")
+
+    def settle(self, *, may_write: bool) -> bool:
+        """Finish or close the open moves by the last look. Returns whether the server changed."""
+        moves = self._store.journal.open()
+        if not moves:
+            return False
+        folders = self._store.folders.all()
+        unread = {name: self._store.copies.unidentified(name) for name in folders}
+        leftovers, landed = [], []
+        with self._store.transaction():
+            for move in moves:
+                date = self._store.messages.get(move.message).received_at
+                source_known = move.source in folders and (
+                    folders[move.source].mark.uidvalidity == move.uidvalidity
+                )
+                if date in unread.get(move.target, ()) or (
+                    not source_known and any(date in dates for dates in unread.values())
+                ):
+                    continue
+                source = self._source(move, source_known)
+                if move.step in ("intended", "sent"):
+                    self._close_unseen(move, source, folders.get(move.target))
+                elif source is not None and self._may_remove(move, source):
+                    uidvalidity = folders[source.folder].mark.uidvalidity
+                    leftovers.append(move._replace(uid=source.uid, uidvalidity=uidvalidity))
+                else:
+                    landed.append(move)
+        if not may_write:
+            return False
+        self._finish(landed)
+        postponed = self._refusals.postponed
+        leftovers = [move for move in leftovers if move.message not in postponed]
+        self._in_source(leftovers, self._remove_originals)
+        return bool(leftovers)
+
+    def _source(self, move: Move, uid_holds: bool) -> Copy | None:
+        copies = self._store.copies.of(move.message)
+        in_source = (copy for copy in copies if copy.folder == move.source)
+        return next((copy for copy in in_source if copy.uid == move.uid or not uid_holds), None)
+
+    def _close_unseen(self, move: Move, source: Copy | None, target: Folder | None) -> None:
+        """The message is not in the target: it never went, or has left again already."""
+        record = self._store.messages.get(move.message)
+        passed_through = target is not None and target.gap_at >= move.at
+        if source is None and passed_through:
+            moved = transitions.after_own_move(record, move)
+            self._ledger.save(record, moved._replace(deleted_at=record.deleted_at))
+            self._store.journal.advance([move], "done")
+        elif move.step == "sent" or passed_through:
+            # Trying again could pile up copies.
+            self._give_up(move)
+            target_name = printable(move.target)
+            self._state.log.warning("did not find %s in %s", describe(record), target_name)
+        else:
+            self._store.journal.advance([move], "abandoned")
+
+    def _give_up(self, move: Move) -> None:
+        """Abandon the move, and do not judge the message again."""
+        self._store.journal.advance([move], "abandoned")
+        record = self._store.messages.get(move.message)
+        self._ledger.save(record, record._replace(stage="done"))
+
+    def _may_remove(self, move: Move, source: Copy) -> bool:
+        """Only while the checked copy is still there, and the user has not touched the original."""
+        copies = self._store.copies.of(move.message)
+        safe = any(copy.folder == move.target and not copy.deleted for copy in copies)
+        if source.deleted:
+            return safe and move.step == "removing" and self._mailbox.can_expunge_one
+        vouched_for = self._store.messages.get(move.message).protected
+        return safe and (move.kind in _TAKING_BACK or not vouched_for)
+
+    def _remove_originals(self, batch: list[Move]) -> None:
+        with self._store.transaction():
+            self._store.journal.advance(batch, "removing")
+        self._mailbox.remove([move.uid for move in batch])
+        self._finish(batch)
+
+    def _finish(self, moves: Sequence[Move]) -> None:
+        for batch in _batches(moves):
+            update_read_marks(self._state, self._mailbox, batch)
+        with self._store.transaction():
+            self._store.journal.advance(moves, "done")
+        for move in moves:
+            record = self._store.messages.get(move.message)
+            why = f" ({record.reason})" if move.kind in ("spam", "unsure") else ""
+            self._state.log.info("moved %s to %s%s", describe(record), printable(move.target), why)
+
+    def _in_source(self, moves: Sequence[Move], act: Callable[[list[Move]], None]) -> None:
+        """Act on each batch with its source open, if its UIDs still mean what they did."""
+        for batch in _batches(moves, self._refusals.suspects):
+            try:
+                mark = self._mailbox.open(batch[0].source, writable=True)
+                if mark.uidvalidity == batch[0].uidvalidity:
+                    act(batch)
+            except Refused as error:
+                self._refusals.note(batch, error)
+
+
+def _batches(moves: Sequence[Move], alone: Collection[int] = ()) -> list[list[Move]]:
+    def route(move: Move) -> tuple[str, int, str, str, int]:
+        apart = move.message if move.message in alone else 0
+        return move.source, move.uidvalidity, move.target, move.kind, apart
+
+    groups = [list(group) for _, group in groupby(sorted(moves, key=route), route)]
+    return [
+        group[start : start + UIDS_PER_COMMAND]
+        for group in groups
+        for start in range(0, len(group), UIDS_PER_COMMAND)
+    ]

@@ -1,0 +1,31 @@
+"""The option `mark_spam_read`: setting \\Seen on moved spam, and clearing it again on undo."""
+
+from collections.abc import Sequence
+
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.records import Move
+
+
+def update_read_marks(state: AccountState, mailbox: Mailbox, landed: Sequence[Move]) -> None:
+    """For moves of one kind into one folder."""
+    store, target = state.store, landed[0].target
+    marking = landed[0].kind in ("spam", "preview")
+    if marking and not state.account.mark_spam_read:
+        return
+    records = (store.messages.get(move.message) for move in landed)
+    uids = []
+    # Noted first, or the flag would pass for the user's having checked the move.
+    with store.transaction():
+        for record in records:
+            if record.marked_read or (marking and not record.read):
+                store.messages.update(record, record._replace(read=marking, marked_read=marking))
+                uids += [copy.uid for copy in store.copies.of(record.id) if copy.folder == target]
+    if not uids:
+        return
+    try:
+        if mailbox.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
+            mailbox.set_read(uids, marking)
+    except Refused as error:
+        state.log.warning("%s", error)

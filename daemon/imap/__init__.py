@@ -1,0 +1,1 @@
+"""Talking to the server. No other code in the daemon imports imapclient."""

@@ -1,0 +1,86 @@
+"""What an account is doing, read from its store alone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hamkeep.config.locks import is_locked
+from hamkeep.daemon.account import DAEMON_LOCK, AccountState
+from hamkeep.daemon.formatting import count
+from hamkeep.daemon.learning.examples import shortage
+from hamkeep.daemon.learning.schedule import next_training_at
+from hamkeep.daemon.records import MINUTE, Incident, Record
+from hamkeep.daemon.report.schedule import next_report_at
+from hamkeep.trainer.scoring.model import Model
+
+Mode = Literal["learning", "filtering", "dry run", "paused", "braked", "honeypot"]
+
+_SHOWN = 5
+_POLLS_MISSED = 3
+# These are worth telling, but the filter works.
+_ADVISORY = ("model_rejected", "vanishing")
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    running: bool
+    connected: bool
+    mode: Mode
+    waiting_for: str | None
+    last_look: float | None
+    model: Model | None
+    trained_at: float | None
+    next_training: float | None
+    next_report: float | None
+    moves: list[Record]
+    corrections: list[Record]
+    doubted: list[Record]
+    problems: list[Incident]
+
+    @property
+    def healthy(self) -> bool:
+        return self.connected and all(problem.kind in _ADVISORY for problem in self.problems)
+
+
+def read_status(state: AccountState) -> Status:
+    store, model = state.store, state.usable_model()
+    running = is_locked(state.folder / DAEMON_LOCK)
+    last_look = store.notes.last_look_at()
+    overdue = state.clock() - _POLLS_MISSED * state.config.poll_seconds - 2 * MINUTE
+    looking = last_look is not None and last_look > overdue and store.notes.get("connected", False)
+    return Status(
+        name=state.account.name,
+        running=running,
+        connected=running and looking and not store.incidents.lasting("disconnected"),
+        mode=_mode(state, model),
+        waiting_for=None if model or state.account.honeypot else _waiting_for(state, last_look),
+        last_look=last_look,
+        model=model,
+        trained_at=store.notes.get("model_at") if model else None,
+        next_training=next_training_at(state) if model else None,
+        next_report=next_report_at(state),
+        moves=store.messages.moved(limit=_SHOWN),
+        corrections=store.messages.corrected(limit=_SHOWN),
+        doubted=store.messages.doubted(_SHOWN),
+        problems=store.incidents.all_lasting(),
+    )
+
+
+def _mode(state: AccountState, model: Model | None) -> Mode:
+    if state.account.honeypot:
+        return "honeypot"
+    if state.store.notes.get("paused", False):
+        return "paused"
+    if model is None:
+        return "learning"
+    if state.store.incidents.lasting("brake"):
+        return "braked"
+    return "dry run" if state.account.dry_run or state.store.notes.get("dry_run") else "filtering"
+
+
+def _waiting_for(state: AccountState, last_look: float | None) -> str:
+    if last_look is None:
+        return "its first look at the mailbox"
+    if left := state.store.copies.history_left():
+        return f"{count(left, 'older message')} to be read"
+    return shortage(state) or "the first training"

@@ -1,0 +1,1 @@
+"""Pure decisions, which need no server, no database and no clock."""

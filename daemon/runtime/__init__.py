@@ -1,0 +1,1 @@
+"""The process: signals, a thread for each account, background jobs, and `run --once`."""

@@ -1,0 +1,72 @@
+"""The daemon as a process: signals, reloading, and what it tells systemd."""
+
+import logging
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.schema import Config
+from hamkeep.daemon.formatting import count
+from hamkeep.daemon.records import MINUTE
+from hamkeep.daemon.runtime.malloc import use_one_heap
+from hamkeep.daemon.runtime.once import Progress
+from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.systemd.notify import notify, watchdog_seconds
+
+# Longer than any wait of a healthy mail loop, a silent server's time-out included.
+_LONGEST_SILENCE = 5 * MINUTE
+_TICK_SECONDS = 5.0
+
+_log = logging.getLogger("hamkeep")
+
+
+def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progress) -> None:
+    """Run until SIGTERM or SIGINT. SIGHUP reloads the config."""
+    use_one_heap()
+    signals: SimpleQueue[int] = SimpleQueue()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda number, _frame: signals.put(number))
+
+    config = load_config()
+    with ExitStack() as running:
+
+        def start(config: Config) -> Crew:
+            running.close()
+            return running.enter_context(Crew(config, dry_run=dry_run, progress=progress))
+
+        crew = start(config)
+        notify("READY=1")
+        while _supervise(crew, signals) == signal.SIGHUP:
+            notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
+            try:
+                candidate = load_config()
+                crew, config = start(candidate), candidate
+                _log.info("reloaded the config")
+            except HamkeepError as error:
+                _log.error("kept the old config, as the new one is unusable: %s", error)
+                if not any(worker.is_alive() for worker in crew.workers):
+                    crew = start(config)
+            notify("READY=1")
+        notify("STOPPING=1")
+    _log.info("stopped")
+
+
+def _supervise(crew: Crew, signals: SimpleQueue[int]) -> int:
+    """Feed the watchdog while every mail loop is turning. Returns the next signal."""
+    tick = min(_TICK_SECONDS, (watchdog_seconds() or MINUTE) / 3)
+    wait = min(tick, 1)
+    while True:
+        with suppress(Empty):
+            return signals.get(timeout=wait)
+        wait = tick
+        crew.follow_clock()
+        alive = [worker for worker in crew.workers if worker.is_alive()]
+        if not alive:
+            raise HamkeepError("no account can be served, for the reasons given above.")
+        connected = sum(worker.connected for worker in alive)
+        notify(f"STATUS={connected} of {count(len(crew.workers), 'account')} connected")
+        if all(time.monotonic() - worker.beat_at < _LONGEST_SILENCE for worker in alive):
+            notify("WATCHDOG=1")

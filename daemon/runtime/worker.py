@@ -1,0 +1,201 @@
+"""An account's thread in the resident daemon: look, work, wait, and reconnect when that fails."""
+
+import select
+import socket
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.config.schema import Account, Config
+from hamkeep.daemon.account import AccountState, Clock, account_log, open_account
+from hamkeep.daemon.imap.connection import LoginRejected
+from hamkeep.daemon.records import HOUR, MINUTE
+from hamkeep.daemon.runtime.maintenance import tidy
+from hamkeep.daemon.runtime.malloc import release_memory
+from hamkeep.daemon.runtime.once import Progress, daemon_session
+from hamkeep.daemon.session import Session
+from hamkeep.daemon.store.database import StateUnusable
+from hamkeep.daemon.sync.poller import Depth
+
+
+class Doorbell:
+    def __init__(self) -> None:
+        self._inside, self._outside = socket.socketpair()
+        for end in (self._inside, self._outside):
+            end.setblocking(False)
+            weakref.finalize(self, end.close)
+
+    def fileno(self) -> int:
+        """Readable from `ring` until `clear`."""
+        return self._inside.fileno()
+
+    def ring(self) -> None:
+        with suppress(BlockingIOError):
+            self._outside.send(b"!")
+
+    def clear(self) -> None:
+        with suppress(BlockingIOError):
+            self._inside.recv(65_536)
+
+    def wait(self, seconds: float) -> None:
+        select.select([self._inside], [], [], seconds)
+
+
+# Well within any server's limit on IDLE, and a test of the connection.
+_LONGEST_WAIT = MINUTE
+_WAIT_WITHOUT_IDLE = 5
+# New mail is looked for at least this often during a long job.
+_SLICE_SECONDS = 0.2
+# A big mailbox gets a first model from its newest mail, before all of its history is in.
+_EARLY_TRAINING_SECONDS = 15
+_MOST_FALSE_ALARMS = 3
+
+
+class Stopped(Exception):
+    pass
+
+
+class Worker(threading.Thread):
+    def __init__(
+        self,
+        config: Config,
+        account: Account,
+        *,
+        start_chores: Callable[[AccountState, "Worker"], None],
+        dry_run: bool,
+        progress: Progress,
+        clock: Clock,
+    ) -> None:
+        super().__init__(name=account.name, daemon=True)
+        self.account = account
+        self.connected = False
+        self.beat_at = time.monotonic()
+        self._config = config
+        self._start_chores = start_chores
+        self._dry_run = dry_run
+        self._progress = progress
+        self._clock = clock
+        self._log = account_log(account)
+        self._stopping = False
+        self._failures = 0
+        self._requests: set[Depth] = set()
+        self._doorbell = Doorbell()
+
+    def request(self, depth: Depth) -> None:
+        """Ask for a look. Any thread may."""
+        self._requests.add(depth)
+        self._doorbell.ring()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._doorbell.ring()
+
+    def run(self) -> None:
+        with suppress(Stopped):
+            while True:
+                try:
+                    self._serve()
+                except StateUnusable as error:
+                    self._log.error("%s", error)
+                    return
+                except Stopped:
+                    raise
+                except Exception as error:
+                    self._back_off(error)
+
+    def _serve(self) -> None:
+        with open_account(self._config, self.account, self._clock) as state:
+            state.store.notes.set("connected", False)
+            self._note_downtime(state)
+            try:
+                with daemon_session(state, self._dry_run, self._pulse) as session:
+                    self._watch(session)
+            finally:
+                self.connected = False
+
+    def _watch(self, session: Session) -> None:
+        state, depth = session.state, Depth.THOROUGH
+        chores_at, false_alarms = time.monotonic() + _EARLY_TRAINING_SECONDS, 0
+        unsettled = True
+        while True:
+            with state.turn():
+                changed = session.lookout.look(depth)
+                self._note_connected(state)
+                busy = self._work(session)
+                unsettled = unsettled or changed or depth > Depth.GLANCE
+                if unsettled and (not busy or time.monotonic() >= chores_at):
+                    self._start_chores(state, self)
+                    chores_at, unsettled = time.monotonic() + _EARLY_TRAINING_SECONDS, busy
+                if depth == Depth.THOROUGH:
+                    tidy(state)
+            false_alarms = 0 if changed or busy or depth > Depth.GLANCE else false_alarms + 1
+            if not busy:
+                # A server that always has something to say must not make this loop spin.
+                if false_alarms > _MOST_FALSE_ALARMS:
+                    self._doorbell.wait(1)
+                release_memory()
+                self._wait(session)
+            self._failures = 0
+            depth = self._take_requests()
+
+    def _work(self, session: Session) -> bool:
+        """Returns whether work is left."""
+        deadline = time.monotonic() + _SLICE_SECONDS
+        while (busy := session.step()) and time.monotonic() < deadline:
+            pass
+        self._progress(self.account.name, session.state.store.copies.history_left())
+        return busy
+
+    def _wait(self, session: Session) -> None:
+        self._pulse()
+        if not session.mailbox.can_idle:
+            self._doorbell.wait(_WAIT_WITHOUT_IDLE)
+        elif session.lookout.inbox_is_as_seen():
+            session.mailbox.idle(_LONGEST_WAIT, self._doorbell.fileno())
+
+    def _take_requests(self) -> Depth:
+        self._doorbell.clear()
+        requests = [self._requests.pop() for _ in range(len(self._requests))]
+        return max(requests, default=Depth.GLANCE)
+
+    def _pulse(self) -> None:
+        self.beat_at = time.monotonic()
+        if self._stopping:
+            raise Stopped
+
+    def _note_connected(self, state: AccountState) -> None:
+        if not self.connected:
+            self.connected = True
+            state.store.incidents.end("disconnected", self._clock())
+            state.store.notes.set("connected", True)
+            self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
+
+    def _note_downtime(self, state: AccountState) -> None:
+        last_look = state.store.notes.last_look_at()
+        now, incidents = self._clock(), state.store.incidents
+        if last_look is None or incidents.lasting("disconnected"):
+            return
+        if now - last_look > HOUR + self._config.poll_seconds:
+            incidents.note("disconnected", "hamkeep was not running", last_look, now)
+
+    def _back_off(self, error: Exception) -> None:
+        delay = retry_delay(self._failures, rejected=isinstance(error, LoginRejected))
+        self._failures += 1
+        if isinstance(error, HamkeepError):
+            self._log.error("%s (next try in %d s)", error, delay)
+        else:
+            self._log.error("a fault in hamkeep itself (next try in %d s)", delay, exc_info=error)
+        deadline = time.monotonic() + delay
+        while (left := deadline - time.monotonic()) > 0:
+            self._doorbell.clear()
+            self._pulse()
+            self._doorbell.wait(min(left, _LONGEST_WAIT))
+
+
+def retry_delay(failures: int, *, rejected: bool) -> float:
+    """Servers ban an address after a few wrong passwords, so those are repeated rarely."""
+    doublings: int = 2 ** min(failures, 16)
+    return min(10 * MINUTE * doublings, 6 * HOUR) if rejected else min(doublings - 1, 5 * MINUTE)

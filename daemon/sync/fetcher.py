@@ -1,0 +1,133 @@
+"""Reading the queued copies a batch at a time, and finding out which message each one is."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import accumulate, takewhile
+
+from hamkeep.config.text import printable
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Mailbox
+from hamkeep.daemon.imap.errors import ConnectionLost
+from hamkeep.daemon.records import DAY, MINUTE, Copy
+from hamkeep.daemon.rules.fingerprint import header_digest
+from hamkeep.daemon.sync.identify import register
+from hamkeep.daemon.sync.recorder import Ledger
+from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES, parse
+
+# New mail waits for a batch of history to end, so those are smaller.
+_BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
+_BATCH_BYTES = 8 * 1024 * 1024
+# Gmail locks an account that downloads about 2,500 MB in a day, and the user's clients need some.
+_HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
+_HEADER_BYTES = min(MAX_MESSAGE_BYTES, 256 * 1024)
+
+
+class Intake:
+    def __init__(self, state: AccountState, mailbox: Mailbox, ledger: Ledger) -> None:
+        self._state = state
+        self._store = state.store
+        self._mailbox = mailbox
+        self._ledger = ledger
+
+    def take_arrivals(self) -> bool:
+        """Returns whether there were any."""
+        batch = _trim(self._store.copies.next_arrivals(self._state.clock(), _BATCH_OF_ARRIVALS))
+        if batch:
+            self._take(batch)
+        return bool(batch)
+
+    def take_history(self) -> bool:
+        """Returns whether there was any, within the day's allowance."""
+        now = self._state.clock()
+        batch = _trim(self._store.copies.next_history(now, _BATCH_OF_HISTORY))
+        day, spent = self._store.notes.get("history_bytes", (0, 0))
+        spent = spent if day == now // DAY else 0
+        if not batch or spent >= _HISTORY_BYTES_A_DAY:
+            return False
+        self._store.notes.set("history_bytes", (now // DAY, spent + self._take(batch)))
+        return True
+
+    def _take(self, batch: Sequence[Copy]) -> int:
+        """Returns the number of bytes downloaded."""
+        try:
+            known, downloaded = self._download(batch)
+            missing = self._record(batch, known, downloaded)
+            still_there = self._mailbox.flags([copy.uid for copy in missing])
+        except ConnectionLost as error:
+            # Some servers hang up on a message that they cannot read.
+            self._put_off(batch, str(error))
+            raise
+        except (sqlite3.Error, OSError):
+            raise
+        except Exception as error:
+            # Whatever one message does to the server or to a parser, the others must get through.
+            self._put_off(batch, printable(str(error)))
+            return 0
+        for copy in missing:
+            # One that has just been moved is no trouble: the next look finds where it went.
+            self._put_off([copy], "the server sent no content" if copy.uid in still_there else None)
+        return sum(map(len, downloaded.values()))
+
+    def _record(
+        self, batch: Sequence[Copy], known: dict[int, int], downloaded: dict[int, bytes]
+    ) -> list[Copy]:
+        """Returns the copies that the server left out."""
+        missing = []
+        with self._store.transaction():
+            for copy in batch:
+                if copy.uid in known:
+                    self._ledger.record_sighting(copy, self._store.messages.get(known[copy.uid]))
+                elif copy.uid in downloaded:
+                    self._take_in(copy, downloaded[copy.uid])
+                else:
+                    missing.append(copy)
+            self._ledger.record_bulk(batch[0].found_at)
+        return missing
+
+    def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
+        """By UID: the messages known by date, size and header, and the content of the others."""
+        folder = batch[0].folder
+        if self._mailbox.selected != folder:
+            expected = self._store.folders.uidvalidity(folder)
+            if self._mailbox.open(folder).uidvalidity != expected:
+                raise ConnectionLost(f"the server renumbered {printable(folder)}")
+        if batch[0].role == "sent":
+            return {}, self._mailbox.headers([copy.uid for copy in batch], _HEADER_BYTES)
+        alike = {c.uid: self._store.messages.with_stamp(c.received_at, c.size) for c in batch}
+        headers = self._mailbox.headers([uid for uid in alike if alike[uid]], _HEADER_BYTES)
+        known = {}
+        for uid, header in headers.items():
+            digest = header_digest(header)
+            same = [record for record in alike[uid] if record.fingerprint.startswith(digest)]
+            if len(same) == 1:
+                known[uid] = same[0].id
+        unknown = [copy.uid for copy in batch if copy.uid not in known]
+        return known, self._mailbox.beginnings(unknown, MAX_MESSAGE_BYTES)
+
+    def _take_in(self, copy: Copy, raw: bytes) -> None:
+        if copy.role == "sent":
+            message = parse(raw)
+            recipients = set(message.recipients) - self._state.account.own_addresses
+            self._store.contacts.add_sent(message.message_id, recipients, copy.received_at)
+            self._store.copies.remove(copy)
+        else:
+            self._ledger.record_sighting(copy, register(self._state, copy, raw))
+
+    def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
+        """Try each again alone, at once; after that, ever more rarely."""
+        now = self._state.clock()
+        for copy in copies:
+            delay = min(DAY, MINUTE * 4 ** min(copy.attempts - 1, 6)) if copy.attempts else 0
+            later = copy._replace(attempts=copy.attempts + 1, retry_at=now + delay)
+            self._store.copies.update(copy, later)
+            if cause is not None and copy.attempts == 1:
+                text = f"cannot read message {copy.uid} of {printable(copy.folder)}: {cause}"
+                self._state.log.warning("%s. It stays where it is.", text)
+                self._store.incidents.note("unreadable", text, now, now)
+
+
+def _trim(copies: Sequence[Copy]) -> Sequence[Copy]:
+    """As many as fit one request. One that has failed before goes alone."""
+    untried = list(takewhile(lambda copy: copy.attempts == 0, copies))
+    totals = accumulate(min(copy.size, MAX_MESSAGE_BYTES) for copy in untried)
+    return copies[: max(1, sum(total <= _BATCH_BYTES for total in totals))]

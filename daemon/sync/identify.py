@@ -1,0 +1,87 @@
+"""From a downloaded message to its record, which is made if it is not known yet."""
+
+from hashlib import blake2b
+
+from hamkeep.config.text import printable
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.formatting import OWN_SUBJECT, describe
+from hamkeep.daemon.records import Copy, Record
+from hamkeep.daemon.rules.fingerprint import identify
+from hamkeep.daemon.store import Store
+from hamkeep.trainer.mail.message import Message, parse
+from hamkeep.trainer.mail.serialization import pack
+
+_LONGEST_FIELD = 320
+
+
+def register(state: AccountState, copy: Copy, raw: bytes) -> Record:
+    store, (identity, marks) = state.store, identify(raw)
+    record = store.messages.with_fingerprint(identity)
+    if record is not None and store.extracts.has(record.id):
+        return record
+    message = parse(raw)
+    record = record or _rewritten(state, copy, marks, message)
+    record = record or _add(state, copy, identity, marks, message)
+    if record.origin != "own":
+        store.extracts.put(record.id, pack(message))
+    return record
+
+
+def remember_own_mail(store: Store, raw: bytes) -> None:
+    """Call before sending anything to the user, so that it is neither judged nor learned."""
+    store.contacts.add_own_mail(_own_digest(parse(raw)))
+
+
+def _add(state: AccountState, copy: Copy, identity: bytes, marks: str, message: Message) -> Record:
+    # What the user sent is in All Mail too, and some clients file a reply beside the question.
+    never_delivered = copy.seen and not message.header("received")
+    sent = message.sender in state.account.own_addresses and (copy.role == "all" or never_delivered)
+    own = sent or _is_own_mail(state.store, message)
+    record = Record(
+        id=0,
+        fingerprint=identity,
+        size=copy.size,
+        received_at=copy.received_at,
+        first_seen=copy.found_at,
+        sender=message.sender[:_LONGEST_FIELD],
+        subject=printable(message.subject),
+        message_id=message.message_id[:_LONGEST_FIELD],
+        postmarks=marks,
+        origin="own" if own else "history",
+    )
+    record = state.store.messages.add(record)
+    if message.unread and copy.fresh:
+        state.log.info("read %s in part: %s", describe(record), "; ".join(message.unread))
+    return record
+
+
+def _rewritten(state: AccountState, copy: Copy, marks: str, message: Message) -> Record | None:
+    """The message that this one was before a client re-encoded it while moving it."""
+    if not message.message_id or not copy.arrived:
+        return None
+    for record in state.store.messages.with_message_id(message.message_id):
+        # A client may drop postmarks, but only another delivery adds one.
+        if set(marks.split()) <= set(record.postmarks.split()):
+            old = state.stored_message(record.id)
+            if old and _essence(old) == _essence(message):
+                return record
+    return None
+
+
+def _essence(message: Message) -> tuple[object, ...]:
+    return message.sender, message.recipients, _visible_content(message)
+
+
+def _is_own_mail(store: Store, message: Message) -> bool:
+    may_be = message.subject.startswith(OWN_SUBJECT)
+    return may_be and store.contacts.is_own_mail(_own_digest(message))
+
+
+def _own_digest(message: Message) -> bytes:
+    """Of what a reader sees: relays rewrite headers and MIME, and a stranger can copy them."""
+    return blake2b(ascii(_visible_content(message)).encode(), digest_size=16).digest()
+
+
+def _visible_content(message: Message) -> tuple[object, ...]:
+    files = sorted(attachment.checksum for attachment in message.attachments)
+    return message.subject, message.text.split(), len(message.links), len(message.images), files

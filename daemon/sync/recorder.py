@@ -1,0 +1,137 @@
+"""Writing what was seen into the store, with what `meaning` makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.formatting import CORRECTIONS, describe
+from hamkeep.daemon.records import MINUTE, Change, Copy, Flags, Folder, Record
+from hamkeep.daemon.rules import transitions
+from hamkeep.daemon.rules.labels import bulk_among
+from hamkeep.daemon.rules.new_mail import fresh_uids
+
+_BULK_SECONDS = 2 * MINUTE
+
+
+class Ledger:
+    def __init__(self, state: AccountState) -> None:
+        self._state = state
+        self._store = state.store
+        self._watching_since = state.clock()
+
+    def claim_state(self) -> None:
+        """If the config now names another mailbox, its UIDs have nothing to do with the stored."""
+        store, login = self._store, [self._state.account.host, self._state.account.username]
+        if store.notes.get("login") != login:
+            with store.transaction():
+                store.journal.advance(store.journal.open(), "abandoned")
+                for name in store.folders.all():
+                    store.folders.drop(name)
+                store.notes.set("login", login)
+
+    def record_look(
+        self, looked_at: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
+    ) -> None:
+        store = self._store
+        with store.transaction():
+            last_look = store.notes.last_look_at()
+            look = store.notes.count_look(now)
+            for name in gone:
+                store.folders.drop(name)
+            before = {name: folder.looked_at for name, folder in store.folders.all().items()}
+            changes = [self._count_unread_losses(change) for change in changes]
+            for change in changes:
+                self._record_folder(change, now)
+                fresh = fresh_uids(change, last_look and min(last_look, now), now, changes)
+                absent_at = before.get(change.folder, min(before.values(), default=0))
+                self._queue(change, fresh, look, absent_at, now)
+            store.folders.note_look(looked_at, now)
+
+    def record_sighting(self, copy: Copy, record: Record) -> None:
+        """`copy` has been identified. Call within a transaction."""
+        store = self._store
+        others = store.copies.of(record.id)
+        store.copies.update(copy, copy._replace(message=record.id))
+        move = store.journal.awaited(record.id, copy.folder) if record.place else None
+        if move is None:
+            after = transitions.after_sighting(record, copy, others, self._watching_since)
+        else:
+            store.journal.advance([move], "arrived")
+            after = transitions.after_own_move(record, move)
+            after = transitions.after_flags(after, copy, copy.found_at)
+        self.save(record, after)
+
+    def record_bulk(self, now: float) -> None:
+        for record in bulk_among(self._store.messages.corrected(now - _BULK_SECONDS)):
+            self._store.messages.update(record, record._replace(in_bulk=True))
+
+    def save(self, before: Record, after: Record) -> None:
+        self._store.messages.update(before, after)
+        changed = (before.correction, before.corrected_at) != (after.correction, after.corrected_at)
+        is_history = before.place is None and after.correction != "junked"
+        if changed and after.correction and not is_history:
+            self._store.notes.set("corrections", self._store.notes.get("corrections", 0) + 1)
+            self._state.log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
+
+    def _count_unread_losses(self, change: Change) -> Change:
+        """A message that left before it was read has passed through unseen, too."""
+        lost = (self._store.copies.get(change.folder, uid) for uid in change.vanished)
+        unread = sum(copy is not None and copy.message is None for copy in lost)
+        return replace(change, unseen=change.unseen + unread)
+
+    def _record_folder(self, change: Change, now: float) -> None:
+        store = self._store
+        if change.from_scratch:
+            store.folders.drop(change.folder)
+        gap_at = now if change.unseen else 0
+        store.folders.save(Folder(change.folder, change.role, change.mark, now, gap_at))
+        for uid in change.vanished:
+            if copy := store.copies.get(change.folder, uid):
+                self._record_loss(copy, now)
+        for uid, flags in change.flags.items():
+            if copy := store.copies.get(change.folder, uid):
+                self._record_flags(copy, flags, now)
+
+    def _queue(
+        self, change: Change, fresh: set[int], look: int, absent_at: float, now: float
+    ) -> None:
+        limit = self._state.config.history_messages
+        newest = set(sorted(change.found)[-limit:])
+        for uid in sorted(newest | fresh):
+            received_at, size, flags, _ = change.found[uid]
+            copy = Copy(
+                change.folder,
+                uid,
+                change.role,
+                received_at,
+                size,
+                *flags,
+                look=look,
+                found_at=now,
+                absent_at=absent_at,
+                arrived=not change.from_scratch,
+                fresh=uid in fresh,
+            )
+            self._store.copies.add(copy)
+
+    def _record_loss(self, copy: Copy, now: float) -> None:
+        self._store.copies.remove(copy)
+        if copy.message is not None and not copy.deleted:
+            record = self._store.messages.get(copy.message)
+            others = self._store.copies.of(record.id)
+            self.save(record, transitions.after_loss(record, copy, others, now))
+
+    def _record_flags(self, before: Copy, flags: Flags, now: float) -> None:
+        copy = before._replace(**flags._asdict())
+        self._store.copies.update(before, copy)
+        if copy.message is None:
+            return
+        record = self._store.messages.get(copy.message)
+        others = [other for other in self._store.copies.of(record.id) if other != copy]
+        after = transitions.after_flags(record, copy, now, was_flagged=before.flagged)
+        if copy.deleted and not before.deleted:
+            after = transitions.after_loss(after, copy, others, now)
+        elif before.deleted and not copy.deleted:
+            revived = copy._replace(arrived=True, found_at=now, absent_at=now)
+            after = transitions.after_sighting(after, revived, others, self._watching_since)
+        self.save(record, after)

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+from hamkeep.daemon.learning import retrain
+from hamkeep.daemon.records import DAY, HOUR
+from hamkeep.daemon.session import open_session
+from hamkeep.daemon.sync import fetcher
+from hamkeep.daemon.sync.poller import Depth
+from hamkeep.trainer.mail.message import parse
+from tests.support.user import SEEN
+
+
+def trained_at(scene):
+    with scene.state() as state:
+        return state.store.notes.get("model_at")
+
+
+def test_a_correction_brings_the_next_training_forward(trained):
+    first = trained_at(trained)
+    trained.ahead += HOUR
+    assert trained_at(trained.run()) == first
+    trained.user.move(trained.old_spam[0], "Junk", "INBOX")
+    assert trained_at(trained.run()) > first
+
+
+def test_a_clearly_worse_model_is_not_taken_and_the_user_is_told(trained, monkeypatch):
+    def train_badly(*arguments, **options):
+        training = real_train(*arguments, **options)
+        return replace(training, model=replace(training.model, threshold=-100))
+
+    real_train, first = retrain.train, trained_at(trained)
+    for _ in range(20):
+        trained.deliver(trained.mail.ham(), flags=[SEEN])
+    trained.run().ahead += DAY
+    with monkeypatch.context() as patch:
+        patch.setattr(retrain, "train", train_badly)
+        assert trained_at(trained.run()) == first
+    assert "clearly worse" in trained.status()["problems"][0]["text"]
+    trained.ahead += DAY
+    assert trained_at(trained.run()) > first
+    assert trained.status()["problems"] == []
+
+
+def test_a_model_from_an_older_method_moves_nothing_and_is_replaced(trained, monkeypatch):
+    first, spam = trained_at(trained), trained.deliver(trained.spam())
+    with trained.state() as state, open_session(state) as session:
+        without_method = state.store.notes.get("training_inputs")[:4]
+        state.store.notes.set("training_inputs", without_method)
+        session.catch_up(Depth.POLL)
+        while session.step():
+            pass
+    assert trained.user.where(spam) == ["INBOX"]
+    monkeypatch.setattr(retrain, "clearly_worse", lambda *_: "it would miss more spam")
+    assert trained_at(trained.run()) > first
+    assert trained.user.where(spam) == ["Junk"]
+
+
+def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
+    for _ in range(60):
+        blank.deliver(blank.mail.ham(sender="notices@shop.example"), flags=[SEEN])
+    blank.configure({"folders": {"unsure": "Maybe"}})
+    blank.fill(ham=0).run()
+    with blank.state() as state:
+        model = state.usable_model()
+    spams = (blank.mail.spam() for _ in range(200))
+    unsure = blank.deliver(next(r for r in spams if 0 < model.score(parse(r)) < model.threshold))
+    assert (blank.run().record(unsure).verdict, blank.user.where(unsure)) == ("unsure", ["INBOX"])
+    assert "Probable spam" not in blank.hamkeep.run("report").stdout
+    for command in ("status", "doctor", "report", "train"):
+        shown = " ".join(blank.hamkeep.run(command, status=None).stdout.split())
+        assert "good mail from more senders" in shown, command
+
+
+def test_outside_mail_is_learned_in_the_child_process(trained, tmp_path):
+    for number in range(7):
+        (tmp_path / f"{number}.eml").write_bytes(trained.mail.spam())
+    trained.configure(outside_mail={"spam": list(tmp_path.glob("*.eml"))})
+    trained.hamkeep.start().wait_for_log("40 spams, and 7 outside messages")
+
+
+def test_history_keeps_to_a_daily_allowance_which_new_mail_is_free_of(blank, monkeypatch):
+    monkeypatch.setattr(fetcher, "_HISTORY_BYTES_A_DAY", 1)
+    blank.fill().run()
+    new = blank.deliver(blank.mail.ham())
+    assert blank.run().record(new)
+    assert "older messages to be read" in blank.status()["waiting_for"]
+    blank.ahead += DAY
+    assert blank.run().status()["mode"] == "filtering"
+
+
+def test_extracts_keep_to_their_room_and_spam_to_its_share(trained):
+    with trained.state() as state:
+        extracts, messages = state.store.extracts, state.store.messages
+        extracts.prune(before=0, max_bytes=20_000)
+        kept = messages.with_extracts()
+        assert 15_000 < sum(len(extracts.get(record.id)) for record in kept) <= 20_000
+    assert {record.place for record in kept} == {"delivered", "junk"}

@@ -1,0 +1,125 @@
+import json
+import stat
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.trainer.api import Classifier, Verdict
+from hamkeep.trainer.features import extraction
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.scoring.explanation import explain
+from hamkeep.trainer.scoring.model import Model
+from hamkeep.trainer.scoring.verdict import Standing, decide
+from tests.support import corpus
+from tests.trainer.made_up import labelled, new, raws, share_moved, trained, usual_model
+from tests.trainer.small_mail import mail
+
+
+@pytest.fixture
+def saved(tmp_path):
+    usual_model().save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_a_saved_model_is_one_private_file_that_scores_the_same(saved):
+    loaded = Model.load(saved)
+    assert loaded.score_all(new("spam")) == usual_model().score_all(new("spam"))
+    assert (loaded.threshold, loaded.summary) == (usual_model().threshold, usual_model().summary)
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_damage_is_noticed_or_harmless(saved):
+    whole, random, message = saved.read_bytes(), Random(0), new("spam")[0]
+    for at in [*range(0, 400, 7), *range(-400, 0, 3), *random.sample(range(len(whole)), 20)]:
+        damaged = bytearray(whole)
+        damaged[at] ^= 1 << random.randrange(8)
+        saved.write_bytes(damaged)
+        try:
+            assert Model.load(saved).score(message) == usual_model().score(message)
+        except HamkeepError as error:
+            assert "Train again" in str(error)
+
+
+@pytest.mark.parametrize("kept", [0, 100, -1])
+def test_a_cut_off_file_is_refused(saved, kept):
+    saved.write_bytes(saved.read_bytes()[:kept])
+    with pytest.raises(HamkeepError, match="damaged"):
+        Model.load(saved)
+
+
+def test_a_model_of_other_features_is_not_used(saved, monkeypatch):
+    monkeypatch.setattr(extraction, "FEATURE_VERSION", extraction.FEATURE_VERSION + 1)
+    with pytest.raises(HamkeepError, match="another version"):
+        Model.load(saved)
+
+
+def test_a_model_that_does_not_give_its_narrowness_opens(saved):
+    with np.load(saved) as archive:
+        members = dict(archive)
+    facts = json.loads(members["facts"].item())
+    del facts["summary"]["narrowness"]
+    with saved.open("wb") as file:
+        np.savez(file, **members | {"facts": json.dumps(facts).encode()})
+    assert Model.load(saved).score_all(new("spam")) == usual_model().score_all(new("spam"))
+
+
+def test_a_score_does_not_depend_on_its_batch():
+    mixed = Random(0).choices(new("ham") + new("spam"), k=300)
+    assert usual_model().score_all(mixed) == [usual_model().score(each) for each in mixed]
+
+
+@given(st.binary() | st.sampled_from(raws("spam", 10)), st.integers(0, 9))
+def test_an_explanation_adds_up_to_the_score(raw, padding):
+    message = parse(raw + b" ".join(raws("ham", 10)[:padding]))
+    found = explain(usual_model(), message, clues=10_000)
+    clues = found.towards_spam + found.towards_ham
+    assert sum(clue.points for clue in clues) == pytest.approx(found.score, abs=1e-9)
+    assert sum(family.points for family in found.families) == pytest.approx(found.score, abs=1e-9)
+    assert all(clue.feature.isprintable() for clue in clues)
+
+
+def test_an_explanation_names_the_telling_word():
+    ham, spam = [mail("see the agenda")] * 50, [mail("see the jackpot")] * 30
+    found = explain(trained(labelled(ham, spam)).model, mail("agenda and j4ckpot"))
+    assert "word: j4ckpot" in [clue.feature for clue in found.towards_spam]
+    assert "word: agenda" in [clue.feature for clue in found.towards_ham]
+
+
+@pytest.mark.parametrize(
+    ("score", "standing", "verdict"),
+    [
+        (-1, Standing(), "ham"),
+        (0.1, Standing(), "unsure"),
+        (2, Standing(), "spam"),
+        (2, Standing(protected=True, blocked=True), "ham"),
+        (2, Standing(allowed=True, blocked=True), "ham"),
+        (-1, Standing(blocked=True, trusted=True), "spam"),
+        (2, Standing(trusted=True, twin_of_junked=True), "ham"),
+        (-1, Standing(twin_of_junked=True), "spam"),
+    ],
+)
+def test_what_the_account_knows_comes_before_the_score(score, standing, verdict):
+    assert decide(score, usual_model(), standing).verdict == verdict
+
+
+def test_the_library_judges_and_explains_bytes(saved):
+    classifier, spam, ham = Classifier(saved), raws("spam", 1)[0], raws("ham", 1)[0]
+    assert [r.verdict for r in classifier.score_all([spam, ham])] == [Verdict.SPAM, Verdict.HAM]
+    assert classifier.explain(spam).score == classifier.score(spam).score > classifier.threshold
+
+
+def test_real_mail_is_filtered_well():
+    stream = [(is_spam, parse(path.read_bytes())) for is_spam, path in corpus.labelled()[:3000]]
+
+    def split(part):
+        return [[message for is_spam, message in part if is_spam == label] for label in (0, 1)]
+
+    model = trained(labelled(*split(stream[:2000]))).model
+    ham, spam = split(stream[2000:])
+    assert share_moved(model, ham) <= 0.002
+    assert share_moved(model, spam) >= 0.9

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hamkeep.trainer.training.comparison import why_worse
+from hamkeep.trainer.training.threshold import HeldOut, Targets, choose_threshold
+
+HAM = np.random.default_rng(0).normal(-1, 0.3, 2000)
+
+
+def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM, spam_count=30, narrow=0):
+    held_out = HeldOut(ham, ham.tolist(), narrow, np.linspace(0.5, 1.5, spam_count), 1.0)
+    return choose_threshold(held_out, Targets(precision, ham_loss, share))
+
+
+def test_each_target_moves_the_threshold():
+    assert threshold(ham_loss=0.01) < threshold() < threshold(ham_loss=0.0001)
+    assert threshold() < threshold(precision=0.999) < threshold(precision=0.9999)
+
+
+def test_rare_spam_makes_it_stricter_without_stopping_the_filter():
+    assert threshold() < threshold(share=0.02) == threshold(share=0) < 0.8
+
+
+@given(st.floats(0.5, 1), st.floats(0, 0.5), st.floats(0, 1), st.floats(0, 1))
+def test_a_stricter_target_never_lowers_it(precision, ham_loss, share, stricter):
+    usual = threshold(precision, ham_loss, share)
+    assert 0 < usual <= threshold(precision, ham_loss * stricter, share) < 2
+
+
+def test_a_small_mailbox_is_treated_with_more_care():
+    assert threshold(ham=HAM[:60]) > threshold() + 0.1
+
+
+def test_outnumbered_good_mail_is_treated_with_more_care():
+    assert threshold() == threshold(spam_count=2000) < threshold(spam_count=8000)
+
+
+def test_narrow_good_mail_raises_it_as_far_as_the_highest_spam():
+    assert threshold() < threshold(narrow=0.5) < threshold(narrow=1) == pytest.approx(1.5)
+    assert threshold(narrow=1, ham_loss=0.004) < threshold(narrow=1)
+
+
+def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
+    assert threshold(ham=np.append(HAM, 0.9)) == pytest.approx(threshold(), abs=0.01)
+    assert threshold(ham=np.append(HAM, [0.9] * 10)) >= 0.9
+
+
+def test_a_few_good_messages_that_outscore_spam_do_not_stop_the_filter():
+    assert threshold(ham=np.append(HAM[:60], [1.3] * 3)) == 1.0
+    assert threshold(ham=np.append(HAM[:60], [1.3] * 30)) >= 1.3
+
+
+def verdicts(lost, missed):
+    """Of 200 good messages and then 100 spams."""
+    return np.concatenate([np.arange(200) < lost, np.arange(100) >= missed])
+
+
+@pytest.mark.parametrize(
+    ("now", "then", "reason"),
+    [
+        ((0, 5), (1, 9), None),
+        ((0, 5), (6, 0), "it would move 6 of 200 good messages, against 0 now"),
+        ((0, 5), (0, 40), "it would miss 40 of 100 spams, against 5 now"),
+        ((3, 5), (0, 40), None),
+    ],
+)
+def test_worse_means_more_mistakes_than_chance_explains(now, then, reason):
+    assert why_worse(verdicts(0, 0), verdicts(*now), verdicts(*then)) == reason

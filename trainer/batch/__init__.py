@@ -1,0 +1,1 @@
+"""Scoring and reading many files on all cores."""

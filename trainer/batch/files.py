@@ -1,0 +1,87 @@
+"""Scoring and digesting many files, on all cores."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from hamkeep.trainer.batch.pool import shared_out
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.mail.sources import STDIN, UnreadableFile, read_file
+from hamkeep.trainer.scoring.model import Model
+from hamkeep.trainer.training.batches import LabelledBatch, digest
+from hamkeep.trainer.training.examples import Basis, Example
+
+Scored = tuple[str, float] | UnreadableFile
+
+
+@dataclass
+class Digest:
+    """What training needs of some files, with the name of each message in order."""
+
+    batches: list[LabelledBatch] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    errors: list[UnreadableFile] = field(default_factory=list)
+
+
+def read_files(files: Iterable[str]) -> Iterator[tuple[str, bytes] | UnreadableFile]:
+    """The name and bytes of each message in order, or why a file could not be read."""
+    for file in files:
+        try:
+            yield from read_file(file)
+        except UnreadableFile as error:
+            yield error
+
+
+def score_files(model: Model, files: Sequence[str]) -> Iterator[Scored]:
+    with shared_out(partial(_score, model), files, in_this_process=STDIN in files) as results:
+        for result in results:
+            yield from result
+
+
+@contextmanager
+def digesting(files: Sequence[tuple[bool, str]]) -> Iterator[Callable[[], Digest]]:
+    """Start on these labelled files, and give a function that waits for the result."""
+    needs_stdin = any(name == STDIN for _, name in files)
+    with shared_out(_digest, files, in_this_process=needs_stdin) as parts:
+        yield partial(_join, parts)
+
+
+def _score(model: Model, files: Sequence[str]) -> list[Scored]:
+    entries: list[str | UnreadableFile] = []
+
+    def contents() -> Iterator[bytes]:
+        for entry in read_files(files):
+            if isinstance(entry, UnreadableFile):
+                entries.append(entry)
+            else:
+                entries.append(entry[0])
+                yield entry[1]
+
+    scores = iter(model.score_all(map(parse, contents())))
+    return [(entry, next(scores)) if isinstance(entry, str) else entry for entry in entries]
+
+
+def _digest(files: Sequence[tuple[bool, str]]) -> Digest:
+    result = Digest()
+
+    def examples() -> Iterator[Example]:
+        for is_spam, file in files:
+            for entry in read_files([file]):
+                if isinstance(entry, UnreadableFile):
+                    result.errors.append(entry)
+                else:
+                    result.names.append(entry[0])
+                    yield Example(parse(entry[1]), is_spam, Basis.PRESUMED)
+
+    result.batches += digest(examples())
+    return result
+
+
+def _join(parts: Iterable[Digest]) -> Digest:
+    whole = Digest()
+    for part in parts:
+        whole.batches += part.batches
+        whole.names += part.names
+        whole.errors += part.errors
+    return whole

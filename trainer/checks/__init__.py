@@ -1,0 +1,1 @@
+"""Judgements that need no model: forged senders and near-duplicates."""

@@ -1,0 +1,41 @@
+"""Each feature family switched off, and on by itself."""
+
+from dataclasses import dataclass
+
+from hamkeep.trainer.evaluation.formatting import listed
+from hamkeep.trainer.evaluation.progress import Track
+from hamkeep.trainer.evaluation.trials import Bench, Trial
+from hamkeep.trainer.features.keys import FAMILIES
+
+
+@dataclass(frozen=True)
+class Families:
+    every: Trial
+    without: list[Trial]
+    alone: list[Trial]
+    reading: str
+
+
+def study_families(bench: Bench, track: Track) -> Families:
+    every = bench.trial("all families", without_families=())
+    without, alone = [], []
+    for family in track(list(FAMILIES), "Switching feature families"):
+        without.append(bench.trial(family, without_families=[family]))
+        alone.append(bench.trial(family, without_families=FAMILIES.keys() - {family}))
+    return Families(every, without, alone, read_families(every, without))
+
+
+def read_families(every: Trial, without: list[Trial]) -> str:
+    needed = [trial.name for trial in without if trial.against(every) == "worse"]
+    harmful = [trial.name for trial in without if trial.against(every) == "better"]
+    sentences = [
+        f"Every fold does worse without: {listed(needed)}."
+        if needed
+        else "No single family is missed in every fold when it is switched off."
+    ]
+    if harmful:
+        sentences.append(
+            f"Every fold does better without: {listed(harmful)}. "
+            "The setting model.without_families switches a family off."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,137 @@
+"""Running every study on a mailbox."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hamkeep.config.schema import Config
+from hamkeep.trainer.evaluation.corpus import Mailbox, Order, count_scored
+from hamkeep.trainer.evaluation.curves import Curves, curves_of
+from hamkeep.trainer.evaluation.families import Families, study_families
+from hamkeep.trainer.evaluation.learning import Learning, study_learning
+from hamkeep.trainer.evaluation.mistakes import Mistakes, study_mistakes
+from hamkeep.trainer.evaluation.models import Models, study_models
+from hamkeep.trainer.evaluation.progress import Track
+from hamkeep.trainer.evaluation.replay import Walk, plan_walk, replay
+from hamkeep.trainer.evaluation.rules import Rule, top_rules
+from hamkeep.trainer.evaluation.runs import Judgement, judge
+from hamkeep.trainer.evaluation.splits import TestChoice, folds_of, require_enough, set_test_aside
+from hamkeep.trainer.evaluation.tally import BETA, Figures, figures_of
+from hamkeep.trainer.evaluation.trials import Bench, Fold
+from hamkeep.trainer.evaluation.tuning import Tuning, study_regularisation, study_vocabulary
+from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
+from hamkeep.trainer.training.examples import Basis
+
+
+@dataclass(frozen=True)
+class Mail:
+    ham: int
+    spam: int
+    labels: dict[str, int]
+    """How many rest on each basis."""
+    order: Order
+    at_limit: bool
+
+
+@dataclass(frozen=True)
+class Method:
+    target_precision: float
+    max_ham_loss: float
+    model_kind: str
+    without_families: Sequence[str]
+    beta: float
+    folds: int
+    walk: Walk
+    test_set: TestChoice | None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What anyone needs to count the figures again."""
+
+    name: str
+    is_spam: bool
+    round: int
+    score: float
+    threshold: float
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Run:
+    figures: Figures
+    curves: Curves | None
+    messages: list[Scored]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    mail: Mail
+    method: Method
+    replay: Run
+    cross_validation: Run
+    test: Run | None
+    mistakes: Mistakes
+    learning: Learning
+    families: Families
+    vocabulary: Tuning
+    regularisation: Tuning
+    models: Models
+    tree_rules: list[Rule]
+
+
+def evaluate(
+    mailbox: Mailbox,
+    config: Config,
+    track: Track,
+    *,
+    start: int | None = None,
+    block: int | None = None,
+    with_test_set: bool = True,
+) -> Evaluation:
+    require_enough(mailbox)
+    test, test_choice = set_test_aside(mailbox) if with_test_set else (None, None)
+    letters = test.learned if test else mailbox.letters
+
+    walk = plan_walk(letters, start, block)
+    replayed = replay(letters, walk, config, track)
+    splits = folds_of(letters)
+    validated = judge(track(splits, "Cross-validating"), config)
+    tested = judge(track([test], "Scoring the test set"), config) if test else None
+
+    bench = Bench([Fold.of(split) for split in track(splits, "Preparing the folds")], config)
+    without = config.model.without_families
+    targets = config.target_precision, config.max_ham_loss
+    return Evaluation(
+        mail=_describe(mailbox),
+        method=Method(*targets, config.model.kind, without, BETA, len(splits), walk, test_choice),
+        replay=_run(replayed, config, curves_of(replayed)),
+        cross_validation=_run(validated, config, curves_of(validated)),
+        # No sweep and no list of mistakes, since they invite choices.
+        test=_run(tested, config, None) if tested else None,
+        mistakes=study_mistakes(replayed),
+        learning=study_learning(bench, track),
+        families=study_families(bench, track),
+        vocabulary=study_vocabulary(bench, track),
+        regularisation=study_regularisation(bench, track),
+        models=study_models(bench, track),
+        tree_rules=top_rules(bench.folds[0].select(without, VOCABULARY_SIZE), splits[0]),
+    )
+
+
+def _describe(mailbox: Mailbox) -> Mail:
+    bases = Counter(letter.example.basis for letter in mailbox.letters)
+    return Mail(
+        *count_scored(mailbox.letters),
+        labels={basis.value: bases[basis] for basis in Basis},
+        order=mailbox.order,
+        at_limit=mailbox.at_limit,
+    )
+
+
+def _run(judgements: Sequence[Judgement], config: Config, curves: Curves | None) -> Run:
+    messages = [
+        Scored(each.letter.name, each.is_spam, each.round, each.score, each.threshold, each.verdict)
+        for each in judgements
+    ]
+    return Run(figures_of(judgements, config), curves, messages)

@@ -1,0 +1,94 @@
+"""Parting mail into what a model learns from and what it is then tried on."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hamkeep.config.errors import HamkeepError
+from hamkeep.trainer.evaluation.corpus import Letter, Mailbox, count_scored
+from hamkeep.trainer.mail.domains import domain_of
+from hamkeep.trainer.training.cross_validation import grouped_folds
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM
+
+PARTS = 5
+_LEAST_TESTED = 10
+
+TestChoice = Literal["newest", "by_sender"]
+
+
+class Split(NamedTuple):
+    learned: Sequence[Letter]
+    held: Sequence[Letter]
+
+
+def _before_holding_out(count: int) -> int:
+    return ceil(count * PARTS / (PARTS - 1))
+
+
+_FOLDS_NEED = _before_holding_out(MIN_HAM), _before_holding_out(MIN_SPAM)
+LEAST_HAM, LEAST_SPAM = map(_before_holding_out, _FOLDS_NEED)
+
+
+def has_at_least(letters: Sequence[Letter], least_ham: int, least_spam: int) -> bool:
+    ham, spam = count_scored(letters)
+    return ham >= least_ham and spam >= least_spam
+
+
+def require_enough(mailbox: Mailbox) -> None:
+    if not has_at_least(mailbox.letters, LEAST_HAM, LEAST_SPAM):
+        ham, spam = count_scored(mailbox.letters)
+        raise HamkeepError(
+            f"Evaluating needs at least {LEAST_HAM} good messages and {LEAST_SPAM} spams, but has "
+            f"{ham:,} and {spam:,}. Filtering needs only {MIN_HAM} and {MIN_SPAM}; the rest is "
+            f"held back to try the filter on. {_remedy(mailbox)}"
+        )
+
+
+def _remedy(mailbox: Mailbox) -> str:
+    if mailbox.at_limit:
+        return "Raise --limit."
+    if mailbox.order == "arrival":
+        return "An account's mail is collected by `hamkeep run`."
+    return "Add more mail."
+
+
+def set_test_aside(mailbox: Mailbox) -> tuple[Split, TestChoice]:
+    """The newest fifth, unless that is unknown or leaves either side short of ham or spam.
+
+    That is common in a real account, whose Junk folder goes back only a month.
+    """
+    letters = mailbox.letters
+    if mailbox.order != "shuffled":
+        places = scored_places(letters)
+        cut = places[-(len(places) // PARTS)]
+        older, newest = letters[:cut], letters[cut:]
+        if has_at_least(older, *_FOLDS_NEED) and has_at_least(newest, _LEAST_TESTED, _LEAST_TESTED):
+            return Split(older, [letter for letter in newest if letter.is_scored]), "newest"
+    return folds_of(letters)[0], "by_sender"
+
+
+def scored_places(letters: Sequence[Letter]) -> list[int]:
+    return [place for place, letter in enumerate(letters) if letter.is_scored]
+
+
+def folds_of(letters: Sequence[Letter]) -> list[Split]:
+    """Grouped as training groups them. Every scored letter is held in exactly one."""
+    places = scored_places(letters)
+    is_spam = np.array([letter.example.is_spam for letter in letters])
+    domains = np.array([domain_of(letter.example.message.sender) for letter in letters], object)
+    folds = grouped_folds(is_spam[places], domains[places], PARTS)
+    fold_of = dict(zip(places, folds.tolist(), strict=True))
+
+    def split(fold: int) -> Split:
+        held = [place for place in places if fold_of[place] == fold]
+        held_domains = {domains[place] for place in held}
+        learned = [
+            letter
+            for place, letter in enumerate(letters)
+            if (fold_of[place] != fold if letter.is_scored else domains[place] not in held_domains)
+        ]
+        return Split(learned, [letters[place] for place in held])
+
+    return [split(fold) for fold in range(PARTS)]

@@ -1,0 +1,45 @@
+"""The size of the vocabulary, and the strength of regularisation."""
+
+from dataclasses import dataclass
+
+from hamkeep.trainer.evaluation.formatting import fine_percent, listed
+from hamkeep.trainer.evaluation.progress import Track
+from hamkeep.trainer.evaluation.trials import Bench, Trial, linear
+from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
+
+_VOCABULARY_SIZES = sorted({100, 300, 1000, 3000, 10_000, 50_000, VOCABULARY_SIZE})
+_STRENGTHS = (0.01, 0.1, 1, 10, 100)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    values: list[float]
+    trials: list[Trial]
+    in_use: Trial
+    reading: str
+
+
+def study_vocabulary(bench: Bench, track: Track) -> Tuning:
+    sizes = track(_VOCABULARY_SIZES, "Trying vocabulary sizes")
+    trials = {size: bench.trial(f"{size:,} words", vocabulary_size=size) for size in sizes}
+    return _tuning([*trials], [*trials.values()], trials[VOCABULARY_SIZE])
+
+
+def study_regularisation(bench: Bench, track: Track) -> Tuning:
+    trials = {
+        strength: bench.trial(f"strength {strength:g}", linear(bench.config.model.kind, strength))
+        for strength in track(_STRENGTHS, "Trying regularisation")
+    }
+    return _tuning([*trials], [*trials.values()], trials[1])
+
+
+def _tuning(values: list[float], trials: list[Trial], in_use: Trial) -> Tuning:
+    findings = [
+        f"Every fold does {difference} with {listed(names)}."
+        for difference in ("better", "worse")
+        if (names := [trial.name for trial in trials if trial.against(in_use) == difference])
+    ]
+    error = fine_percent(in_use.ranking_error)
+    others = " ".join(findings) or "No other choice does better, or worse, in every fold."
+    reading = f"hamkeep uses {in_use.name}, with a ranking error of {error}. {others}"
+    return Tuning(values, trials, in_use, reading)

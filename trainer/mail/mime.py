@@ -1,0 +1,214 @@
+"""A message's body as a flat list of parts, however it is nested or broken."""
+
+import binascii
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email, parse_email_tree
+
+from hamkeep.trainer.mail.limits import MAX_DEPTH, MAX_PARTS, MAX_TEXT_CHARS, MAX_VALUE_CHARS, Fault
+
+_LAYOUT = ("content-type", "content-transfer-encoding", "content-disposition")
+_SHOWN_SUBTYPES = ("plain", "html", "enriched", "richtext")
+_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
+_CHARSET = re.compile(r"charset\s{0,9}=[\s\"']{0,9}([\w.:-]{1,40})", re.ASCII)
+
+_QUOTED = "quoted-printable"
+_QUOTED_FIELD = re.compile(rb"(\ncontent-transfer-encoding:\s*+)quoted-printable", re.IGNORECASE)
+
+_SMALL_BODY_BYTES = 256 * 1024
+_MAX_LINES = 200_000
+_MAX_PIECES = 25 * MAX_PARTS
+_MAY_ENCLOSE = re.compile(
+    rb"\ncontent-type\s*+:\s*+(?:message/rfc|multipart/digest|[\w/]*+\s*+=\?)"
+)
+
+_BOUNDARY_LINE = re.compile(
+    rb"\n--(?:.{1,200}+(?=\n(?i:content-))"
+    rb"|(?=\S{0,200}?\w)\S{1,200}+ *+(?=\n[\w-]{1,60}:|\n\s|\n?\Z))"
+)
+_LAYOUT_FIELD = re.compile(
+    rb"\n(%b) *+:(.*+(?:\n[ \t].*+)*+)" % "|".join(_LAYOUT).encode(), re.IGNORECASE
+)
+_BASE64_LINE = re.compile(rb"^[A-Za-z0-9+/]++(?==*+[ \t]*+$)", re.MULTILINE)
+_MAX_BROKEN_BYTES = 5 * MAX_TEXT_CHARS
+
+
+@dataclass(slots=True)
+class Part:
+    content_type: str
+    charset: str = ""
+    encoding: str = ""
+    filename: str = ""
+    is_attachment: bool = False
+    in_alternative: bool = False
+    content: bytes = b""
+    """Filled only for text that is shown, and for a message attached at the top level."""
+    checksum: int = 0
+
+    @property
+    def is_shown_text(self) -> bool:
+        return not self.is_attachment and self.content_type.startswith("text/")
+
+
+class _UnsoundError(Exception):
+    """The tree is past a limit, or would hide text that mail programs show. Holds the fault."""
+
+
+def read_parts(
+    fields: Mapping[str, tuple[str, ...]], body: bytes, faults: set[Fault]
+) -> list[Part]:
+    """Every part, containers included, in the order written."""
+    # Given the whole header, the parser would take longer to decode it again than to read the body.
+    lines = [f"{name}: {fields[name][0]}".replace("\n", " ") for name in _LAYOUT if name in fields]
+    header = "\n".join(["mime-version: 1.0", *lines]).replace("\r", " ").encode()
+    raw = b"%b\n\n%b" % (header, body)
+    try:
+        if not body or body.isspace():
+            return [_describe(parse_email_tree(header, mode="lazy"))]
+        if len(raw) < _SMALL_BODY_BYTES or _is_cheap_as_a_tree(raw):
+            parts = _read_tree(raw)
+            if not raw.isascii():
+                _restore_unescaped_bytes(parts, raw)
+            return parts
+    except _UnsoundError as error:
+        faults.add(error.args[0])
+    except DecodeError:
+        faults.add(Fault.BROKEN_ENCODING)
+    except ParseError:
+        faults.add(Fault.BROKEN_MIME)
+    return _read_flat(b"\n" + raw, faults)
+
+
+def _is_cheap_as_a_tree(raw: bytes) -> bool:
+    """The parser builds all of a tree before a limit can apply, and copies enclosed messages."""
+    return (
+        raw.count(b"\n") <= _MAX_LINES
+        and raw.count(b"\n--") <= _MAX_PIECES
+        and not _MAY_ENCLOSE.search(raw.lower())
+    )
+
+
+def _read_tree(raw: bytes) -> list[Part]:
+    parts: list[Part] = []
+    _collect(parts, parse_email_tree(raw, mode="lazy"), 0, in_alternative=False)
+    return parts
+
+
+def _restore_unescaped_bytes(parts: list[Part], raw: bytes) -> None:
+    """The parser drops 8-bit bytes from quoted-printable text, which may be all that it says."""
+    if any(part.encoding == _QUOTED for part in parts):
+        undecoded = _read_tree(_QUOTED_FIELD.sub(rb"\1binary", raw))
+        for part, written in zip(parts, undecoded, strict=False):
+            if part.is_shown_text and (part.encoding, written.encoding) == (_QUOTED, "binary"):
+                part.content = binascii.a2b_qp(written.content)
+
+
+def _collect(parts: list[Part], node: PyLazyMimePart, depth: int, in_alternative: bool) -> None:
+    if depth > MAX_DEPTH:
+        raise _UnsoundError(Fault.TOO_DEEP)
+    if len(parts) == MAX_PARTS:
+        raise _UnsoundError(Fault.TOO_MANY_PARTS)
+    part = _describe(node)
+    part.in_alternative = in_alternative
+    parts.append(part)
+    if part.is_shown_text:
+        part.content = node.content or b""
+    elif children := node.children:
+        if node.is_message and depth == 1:
+            part.content = node.content or b""
+        in_alternative = in_alternative or part.content_type == "multipart/alternative"
+        for child in children:
+            _collect(parts, child, depth + 1, in_alternative)
+    elif part.content_type.startswith("multipart/"):
+        raise _UnsoundError(Fault.BROKEN_MIME)
+    else:
+        part.checksum = _checksum(node)
+
+
+def _checksum(node: PyLazyMimePart) -> int:
+    try:
+        return binascii.crc32(node.content or b"")
+    except ParseError:
+        return 0
+
+
+def _describe(node: PyLazyMimePart) -> Part:
+    charset = encoding = ""
+    for name, values in node.headers.items():
+        name = name.lower()
+        if name == "content-type" and (declared := _CHARSET.search(values[0].lower())):
+            charset = declared[1]
+        elif name == "content-transfer-encoding":
+            encoding = values[0][:40].strip().lower()
+    # RFC 2045, 5.2: a part with an invalid type is plain text.
+    valid_type = _TYPE.match(node.content_type)
+    content_type = valid_type[0] if valid_type else "text/plain"
+    if content_type.startswith("text/"):
+        is_attachment = node.disposition == "attachment" or content_type[5:] not in _SHOWN_SUBTYPES
+    else:
+        is_attachment = not content_type.startswith("multipart/")
+    return Part(content_type, charset, encoding, node.filename[:255], is_attachment)
+
+
+def _read_flat(raw: bytes, faults: set[Fault]) -> list[Part]:
+    """Cut at whatever looks like a boundary and read each piece alone, ignoring the nesting."""
+    pieces = _BOUNDARY_LINE.split(raw, _MAX_PIECES)
+    if len(pieces) > _MAX_PIECES:
+        pieces[-1:] = _BOUNDARY_LINE.split(pieces[-1][-_SMALL_BODY_BYTES:])
+    pieces = [piece for piece in pieces if piece and not piece.isspace()]
+    if len(pieces) > MAX_PARTS:
+        faults.add(Fault.TOO_MANY_PARTS)
+        del pieces[MAX_PARTS // 2 : -MAX_PARTS // 2]
+    parts = [part for piece in pieces for part in _read_piece(piece, faults)]
+    in_alternative = False
+    for part in parts:
+        part.in_alternative = in_alternative
+        if part.content_type in ("multipart/alternative", "text/html"):
+            in_alternative = part.content_type != "text/html"
+    return parts
+
+
+def _read_piece(piece: bytes, faults: set[Fault], may_enclose: bool = True) -> list[Part]:
+    block, _, body = piece.partition(b"\n\n")
+    fields = _LAYOUT_FIELD.findall(block[:_SMALL_BODY_BYTES])[:10]
+    header = b"".join(
+        b"%b:%b\n" % (name, value[:MAX_VALUE_CHARS].rstrip()) for name, value in fields
+    )
+    part = _describe(parse_email_tree(header + b"\n", mode="lazy"))
+    if may_enclose and part.content_type == "message/rfc822":
+        return [part, *_read_piece(b"\n" + body, faults, may_enclose=False)]
+    if part.content_type.startswith(("multipart/", "message/rfc822")):
+        return [part] if body.isspace() or not body else [part, Part("text/plain", content=body)]
+    content = _decode_leniently(part.encoding, body, faults)
+    if part.is_shown_text:
+        part.content = content
+    else:
+        part.checksum = binascii.crc32(content)
+    return [part]
+
+
+def _decode_leniently(encoding: str, body: bytes, faults: set[Fault]) -> bytes:
+    """Mail programs show base64 that is cut short or has a list's footer after it."""
+    if encoding != "base64":
+        return binascii.a2b_qp(body) if encoding == _QUOTED else body
+    try:
+        part = parse_email_tree(b"content-transfer-encoding: base64\n\n" + body)
+    except DecodeError:
+        faults.add(Fault.BROKEN_ENCODING)
+        digits = b"".join(_BASE64_LINE.findall(body, 0, _MAX_BROKEN_BYTES))
+        return binascii.a2b_base64(digits[: len(digits) // 4 * 4])
+    return part.content or b""
+
+
+def decode_text(part: Part, faults: set[Fault]) -> str:
+    """The parser decodes charsets only for whole messages, so the part is made into one."""
+    header = f"Content-Type: text/plain; charset={part.charset or 'us-ascii'}\n\n"
+    decoded = parse_email(header.encode() + part.content)
+    if decoded.warnings:
+        faults.add(Fault.UNKNOWN_CHARSET)
+    text = decoded.text_plain[0]
+    if "\ufffd" in text:
+        faults.add(Fault.WRONG_CHARSET)
+    return text.replace("\r\n", "\n") if "\r" in text else text

@@ -1,0 +1,1 @@
+"""The model file, and the score, verdict and explanation that it gives a message."""

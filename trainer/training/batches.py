@@ -1,0 +1,34 @@
+"""What training keeps of its examples: their features and labels, a batch at a time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hamkeep.trainer.features.extraction import Extract, Sample, batches, extract, sample
+from hamkeep.trainer.features.keys import Flags
+from hamkeep.trainer.mail.headers import LIST_FIELDS
+from hamkeep.trainer.training.examples import Basis, Example
+
+
+@dataclass(frozen=True)
+class LabelledBatch:
+    extract: Extract
+    is_spam: Flags
+    is_list_mail: Flags
+    bases: tuple[Basis, ...]
+    senders: tuple[str, ...]
+
+
+def digest(examples: Iterable[Example]) -> list[LabelledBatch]:
+    columns = (zip(*batch, strict=True) for batch in batches(map(_row, examples)))
+    return [
+        LabelledBatch(extract(samples), np.array(is_spam), np.array(is_listed), bases, senders)
+        for samples, is_spam, is_listed, bases, senders in columns
+    ]
+
+
+def _row(example: Example) -> tuple[Sample, bool, bool, Basis, str]:
+    message = example.message
+    is_listed = not LIST_FIELDS.isdisjoint(message.headers)
+    return sample(message), example.is_spam, is_listed, example.basis, message.sender
