@@ -15,7 +15,7 @@ from hamkeep.config.errors import UsageError
 
 if TYPE_CHECKING:
     from hamkeep.config.schema import Config
-    from hamkeep.trainer.evaluation.corpus import Mailbox
+    from hamkeep.trainer.evaluation.corpus import Corpus
 
 _Step = TypeVar("_Step")
 
@@ -46,8 +46,8 @@ def evaluate(
     ham: HamSources = None,
     spam: SpamSources = None,
     account: AccountName = None,
-    page_file: PageFile = Path("hamkeep-run.html"),
-    json_file: JsonFile = Path("hamkeep-run.json"),
+    page_file: PageFile = Path("hamkeep-evaluation.html"),
+    json_file: JsonFile = Path("hamkeep-evaluation.json"),
     start: Start = None,
     block: Block = None,
     limit: Limit = 20_000,
@@ -64,18 +64,18 @@ def evaluate(
     if page_file == json_file:
         raise UsageError("Give --html and --json different files.")
     if not (index or ham or spam):
-        mailbox, settings = _read_account(config, account, limit)
+        corpus, settings = _read_account(config, account, limit)
     elif account:
         raise UsageError("Give either --account or files, not both.")
     else:
         settings = config_or_defaults(config)
-        mailbox = _read_files(labelled_files(index, ham, spam), index is not None, limit)
+        corpus = _read_files(labelled_files(index, ham, spam), index is not None, limit)
 
     from hamkeep.config.files import write_file
     from hamkeep.trainer.evaluation import output, run
 
     result = run.evaluate(
-        mailbox, settings, _track, start=start, block=block, with_test_set=test_set
+        corpus, settings, _track, start=start, block=block, with_test_set=test_set
     )
     print(output.as_summary(result), end="")
     write_file(json_file, output.as_json(result))
@@ -96,20 +96,20 @@ def _writable(path: Path) -> Path:
     return real
 
 
-def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "Mailbox":
+def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "Corpus":
     from hamkeep.trainer.evaluation.corpus import from_files, has_order
 
     in_order = is_index and has_order(files)
     return from_files(_track(files, "Reading the mail"), in_order=in_order, limit=limit)
 
 
-def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Mailbox", "Config"]:
+def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Corpus", "Config"]:
     from hamkeep.daemon.learning.examples import outside_examples, own_examples
-    from hamkeep.trainer.evaluation.corpus import Letter, from_account
+    from hamkeep.trainer.evaluation.corpus import CorpusMessage, from_account
 
     with filtered_accounts(config, name) as states:
         state = only_account(states)
-        own = (Letter(f"#{record.id}", example) for record, example in own_examples(state))
+        own = (CorpusMessage(f"#{record.id}", example) for record, example in own_examples(state))
         return from_account(own, outside_examples(state), limit), state.config
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hamkeep.daemon.records import Record
     from hamkeep.trainer.mail.message import Message
     from hamkeep.trainer.scoring.model import Model
-    from hamkeep.trainer.scoring.verdict import Standing
+    from hamkeep.trainer.scoring.verdict import Overrides
 
 
 def explain(
@@ -88,9 +88,7 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
             f"The content of #{record.id} is no longer stored. "
             "Save the message from your mail program, and give that file."
         )
-    _show(
-        known.model, message, known.acquaintance.standing(message, record), _history(state, record)
-    )
+    _show(known.model, message, known.lookup.overrides(message, record), _history(state, record))
 
 
 def _history(state: "AccountState", record: "Record") -> list[str]:
@@ -119,7 +117,7 @@ def _label(state: "AccountState", record: "Record") -> str:
     """What a training would now be told of the message, and why."""
     from hamkeep.daemon.formatting import CORRECTIONS
     from hamkeep.daemon.rules.labels import label_all
-    from hamkeep.trainer.training.examples import Basis
+    from hamkeep.trainer.training.examples import LabelSource
 
     messages = state.store.messages
     if state.store.extracts.get(record.id) is None:
@@ -133,19 +131,19 @@ def _label(state: "AccountState", record: "Record") -> str:
     if label is None:
         return "none for now, so it is not learned"
     kind = "spam" if label.is_spam else "ham"
-    if label.basis is Basis.CONFIRMED and record.correction:
+    if label.basis is LabelSource.CONFIRMED and record.correction:
         return f"{kind}, confirmed: {CORRECTIONS[record.correction]}"
     return f"{kind}, presumed: {label.source}"
 
 
 def _show(
-    model: "Model", message: "Message", standing: "Standing", history: list[str] | None = None
+    model: "Model", message: "Message", overrides: "Overrides", history: list[str] | None = None
 ) -> None:
     from hamkeep.trainer.scoring import explanation
     from hamkeep.trainer.scoring.verdict import decide
 
     found = explanation.explain(model, message)
-    decision = decide(found.score, model, standing)
+    decision = decide(found.score, model, overrides)
     lines = [
         f"From:       {printable(message.sender)}",
         f"Subject:    {printable(message.subject)}",

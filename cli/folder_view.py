@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.rules.folder_roles import Layout
+from hamkeep.daemon.rules.folder_roles import FolderRoles
 
 _MOST_NAMED = 6
 
 
-def describe_layout(layout: Layout) -> Iterator[str]:
+def describe_roles(layout: FolderRoles) -> Iterator[str]:
     uses = {
         "filtered": layout.named("filtered"),
         "spam goes to": [layout.junk],

@@ -13,7 +13,7 @@ from hamkeep.config.text import printable
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
     from hamkeep.trainer.mail.message import Message
-    from hamkeep.trainer.scoring.verdict import Standing
+    from hamkeep.trainer.scoring.verdict import Overrides
 
 ModelFile = Annotated[
     Path | None,
@@ -62,18 +62,18 @@ class AccountKnowledge:
     """One account's model, and what it knows of senders and of earlier corrections."""
 
     def __init__(self, state: "AccountState") -> None:
-        from hamkeep.daemon.filtering.overrides import Acquaintance
+        from hamkeep.daemon.filtering.overrides import OverrideLookup
 
         self.model = state.required_model()
-        self.acquaintance = Acquaintance(state)
+        self.lookup = OverrideLookup(state)
         self._messages = state.store.messages
 
-    def read(self, raw: bytes) -> tuple["Message", "Standing"]:
+    def read(self, raw: bytes) -> tuple["Message", "Overrides"]:
         from hamkeep.daemon.rules.fingerprint import fingerprint
         from hamkeep.trainer.mail.message import parse
 
         message, record = parse(raw), self._messages.with_fingerprint(fingerprint(raw))
-        return message, self.acquaintance.standing(message, record)
+        return message, self.lookup.overrides(message, record)
 
 
 def safe_name(name: str) -> str:

@@ -89,8 +89,8 @@ def _by_account(files: list[str], config: Path | None, account: str | None) -> "
         known = AccountKnowledge(only_account(states))
         for entry in read_files(files):
             if isinstance(entry, tuple):
-                message, standing = known.read(entry[1])
+                message, overrides = known.read(entry[1])
                 points = known.model.score(message)
-                yield entry[0], points, decide(points, known.model, standing).verdict
+                yield entry[0], points, decide(points, known.model, overrides).verdict
             else:
                 yield entry

@@ -35,7 +35,7 @@ class AccountState:
         self._model: Model | None = None
         self._model_file: tuple[int, int] | None = None
 
-    def turn(self) -> AbstractContextManager[None]:
+    def mailbox_lock(self) -> AbstractContextManager[None]:
         """The right to change the mailbox and its picture, which one process has at a time."""
         return locked(self.folder / "turn.lock")
 
@@ -106,7 +106,7 @@ def open_account(
 
 
 @contextmanager
-def sole_daemon(folder: Path) -> Iterator[None]:
+def daemon_lock(folder: Path) -> Iterator[None]:
     """`folder` is an account's state folder."""
     with ExitStack() as stack:
         try:

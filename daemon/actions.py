@@ -8,12 +8,12 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.locks import is_locked
 from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, sole_daemon
-from hamkeep.daemon.filtering.overrides import Acquaintance
+from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, daemon_lock
+from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.filtering.verdicts import verdicts_on
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
 from hamkeep.daemon.session import Session
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 _MOST_MATCHES = 200
 _LONGEST_QUERY = 1000
@@ -46,13 +46,13 @@ def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> 
     """Return messages to the folders they came from. Returns those that are now there."""
     state = session.state
     kind: MoveKind = "bulk_undo" if in_bulk else "undo"
-    with state.turn():
-        session.catch_up(Depth.POLL)
+    with state.mailbox_lock():
+        session.catch_up(Scope.ALL)
         moves = []
         with state.store.transaction():
             for record in _current(state, records):
                 home = state.store.journal.home_of(record.id)
-                target = home if home and home in session.lookout.layout.roles else INBOX
+                target = home if home and home in session.poller.layout.roles else INBOX
                 moves += session.mover.intend(in_junk(state, record), kind, target)
         session.carry_out(moves)
     taken = {move.message for move in moves}
@@ -61,7 +61,7 @@ def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> 
 
 def second_opinions(state: AccountState, records: Sequence[Record]) -> list[Record]:
     """The records with the verdict of a model that had not seen them. Nothing is saved."""
-    return verdicts_on(records, state, state.required_model(), Acquaintance(state))
+    return verdicts_on(records, state, state.required_model(), OverrideLookup(state))
 
 
 def preview(state: AccountState) -> list[Record]:
@@ -73,8 +73,8 @@ def preview(state: AccountState) -> list[Record]:
 def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
     """Move them to Junk. Returns those that are now there."""
     state = session.state
-    with state.turn():
-        session.catch_up(Depth.POLL)
+    with state.mailbox_lock():
+        session.catch_up(Scope.ALL)
         moves = []
         with state.store.transaction():
             for record, judged in zip(_current(state, records), records, strict=True):
@@ -83,14 +83,14 @@ def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
                     scored = record._replace(score=judged.score, threshold=judged.threshold)
                     state.store.messages.update(record, scored)
                     copies = state.filtered_copies(record)
-                    moves += session.mover.intend(copies, "preview", session.lookout.layout.junk)
+                    moves += session.mover.intend(copies, "preview", session.poller.layout.junk)
         session.carry_out(moves)
     return [record for record in _current(state, records) if record.place == "junk"]
 
 
 def set_paused(state: AccountState, paused: bool) -> None:
     # Waiting for the turn means that no move is under way once this returns.
-    with state.turn():
+    with state.mailbox_lock():
         state.store.notes.set("paused", paused)
         if not paused:
             state.store.incidents.end("brake", state.clock())
@@ -108,7 +108,7 @@ def forget(folder: Path) -> None:
         return
     if is_locked(folder / DAEMON_LOCK):
         raise HamkeepError(f"hamkeep is running for {folder.name}. Stop it first.")
-    with sole_daemon(folder):
+    with daemon_lock(folder):
         for path in [path for pattern in _OWN_FILES for path in folder.glob(pattern)]:
             path.unlink(missing_ok=True)
     if not any(folder.iterdir()):

@@ -38,7 +38,7 @@ IncidentKind = Literal[
 ]
 
 
-class Mark(NamedTuple):
+class FolderStatus(NamedTuple):
     """A folder's counters. While they stand still, so does the folder."""
 
     uidvalidity: int
@@ -46,7 +46,7 @@ class Mark(NamedTuple):
     messages: int
     modseq: int | None
 
-    def following(self, earlier: "Mark") -> "Mark":
+    def following(self, earlier: "FolderStatus") -> "FolderStatus":
         """Where a server omits UIDNEXT it is worked out from the last UID, and so could fall."""
         return self._replace(uidnext=max(self.uidnext, earlier.uidnext))
 
@@ -57,7 +57,7 @@ class Flags(NamedTuple):
     deleted: bool
 
 
-class Stamp(NamedTuple):
+class MessageInfo(NamedTuple):
     """What a server tells of a message without sending it."""
 
     received_at: float
@@ -70,7 +70,7 @@ class Stamp(NamedTuple):
 class Folder(NamedTuple):
     name: str
     role: Role
-    mark: Mark
+    mark: FolderStatus
     looked_at: float = 0
     # When a message was last found to have come and gone before it could be identified.
     gap_at: float = 0
@@ -82,10 +82,10 @@ class Change:
 
     folder: str
     role: Role
-    mark: Mark
+    mark: FolderStatus
     # Read anew, so that what it holds says nothing about moves.
     from_scratch: bool = False
-    found: dict[int, Stamp] = field(default_factory=dict)
+    found: dict[int, MessageInfo] = field(default_factory=dict)
     flags: dict[int, Flags] = field(default_factory=dict)
     vanished: list[int] = field(default_factory=list)
     # The UIDs given out since the look before, and how many of them are gone again.

@@ -9,55 +9,55 @@ from contextlib import contextmanager
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.mover import Mover
-from hamkeep.daemon.filtering.retries import Refusals
-from hamkeep.daemon.filtering.verdicts import Judge
+from hamkeep.daemon.filtering.retries import MoveRetries
+from hamkeep.daemon.filtering.verdicts import Filter
 from hamkeep.daemon.formatting import describe
-from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.records import Move, Record
-from hamkeep.daemon.sync.fetcher import Intake
-from hamkeep.daemon.sync.poller import Depth, Lookout
-from hamkeep.daemon.sync.recorder import Ledger
+from hamkeep.daemon.sync.fetcher import Fetcher
+from hamkeep.daemon.sync.poller import Poller, Scope
+from hamkeep.daemon.sync.recorder import Recorder
 
 
 class Session:
-    """Its callers hold `state.turn()`, as other commands may be working on the account too."""
+    """Callers hold the mailbox lock, as other commands may be working on the account too."""
 
     def __init__(
-        self, state: AccountState, mailbox: Mailbox, *, dry_run: bool, pulse: Callable[[], None]
+        self, state: AccountState, client: Client, *, dry_run: bool, heartbeat: Callable[[], None]
     ) -> None:
         self.state = state
-        self.mailbox = mailbox
-        self._pulse = pulse
+        self.client = client
+        self._heartbeat = heartbeat
         self._dry_run = dry_run
-        self._refusals = Refusals(state)
-        ledger = Ledger(state)
-        self.lookout = Lookout(
-            state, mailbox, ledger, pulse, may_create=not (dry_run or state.account.dry_run)
+        self._retries = MoveRetries(state)
+        recorder = Recorder(state)
+        self.poller = Poller(
+            state, client, recorder, heartbeat, may_create=not (dry_run or state.account.dry_run)
         )
-        self.mover = Mover(state, mailbox, ledger, self._refusals)
-        self._intake = Intake(state, mailbox, ledger)
-        self._judge = Judge(state, dry_run=dry_run)
+        self.mover = Mover(state, client, recorder, self._retries)
+        self._fetcher = Fetcher(state, client, recorder)
+        self._filter = Filter(state, dry_run=dry_run)
 
     def step(self) -> bool:
         """Do the most urgent bounded piece of work. Returns whether there was any."""
-        self._pulse()
+        self._heartbeat()
         if self.state.store.copies.urgent_left(self.state.clock()):
             return self._take_arrivals()
-        if self._filter() or self._take_arrivals() or self.take_history():
+        if self._filter_pending() or self._take_arrivals() or self.take_history():
             return True
-        self._refusals.clear_if_over()
+        self._retries.clear_if_over()
         return False
 
-    def catch_up(self, depth: Depth) -> None:
+    def catch_up(self, scope: Scope) -> None:
         """Take in every change that a look finds, and judge nothing."""
-        self.lookout.look(depth)
+        self.poller.poll(scope)
         while self._take_arrivals():
-            self._pulse()
+            self._heartbeat()
         self._settle()
 
     def take_history(self) -> bool:
-        took = self._intake.take_history()
+        took = self._fetcher.take_history()
         if took and self.state.store.copies.history_left() == 0:
             self.state.log.info("has read the mail that was already there")
         return took
@@ -66,22 +66,22 @@ class Session:
         """Make moves that are in the journal, and see them land."""
         self.mover.send(moves)
         # All folders, so that a copy found in one of them later is known to be younger.
-        self.lookout.look(Depth.POLL)
+        self.poller.poll(Scope.ALL)
         while self.state.store.copies.urgent_left(self.state.clock()):
             self._take_arrivals()
         self._settle()
 
     def _take_arrivals(self) -> bool:
         self._settle()
-        return self._intake.take_arrivals()
+        return self._fetcher.take_arrivals()
 
     def _settle(self) -> None:
         if self.mover.settle(may_write=not self._dry_run):
-            self.lookout.look(Depth.GLANCE)
+            self.poller.poll(Scope.WATCHED)
 
-    def _filter(self) -> bool:
+    def _filter_pending(self) -> bool:
         self._settle()
-        judged = self._judge.judge_pending(but=self._refusals.postponed)
+        judged = self._filter.judge_pending(but=self._retries.postponed)
         if not judged:
             return False
         moves = []
@@ -99,7 +99,7 @@ class Session:
         return True
 
     def _intend(self, record: Record) -> list[Move]:
-        layout = self.lookout.layout
+        layout = self.poller.layout
         if record.verdict == "spam":
             return self.mover.intend(self.state.filtered_copies(record), "spam", layout.junk)
         if record.verdict == "unsure" and layout.unsure:
@@ -111,13 +111,13 @@ class Session:
 
 @contextmanager
 def open_session(
-    state: AccountState, *, dry_run: bool = False, pulse: Callable[[], None] = lambda: None
+    state: AccountState, *, dry_run: bool = False, heartbeat: Callable[[], None] = lambda: None
 ) -> Iterator[Session]:
     """`pulse` is called between pieces of work, and may raise to stop it."""
-    mailbox = Mailbox(connect(state.account, state.folder))
+    client = Client(connect(state.account, state.folder))
     in_order = False
     try:
-        yield Session(state, mailbox, dry_run=dry_run, pulse=pulse)
+        yield Session(state, client, dry_run=dry_run, heartbeat=heartbeat)
         in_order = True
     finally:
-        mailbox.close(politely=in_order)
+        client.close(politely=in_order)

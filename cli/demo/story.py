@@ -9,7 +9,7 @@ from hamkeep.cli.demo.stage import JUNK, Stage, open_stage
 from hamkeep.daemon.formatting import count, describe
 from hamkeep.daemon.records import INBOX, Record
 from hamkeep.daemon.report.render import current_text
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 
 Outcome = tuple[Letter, Record]
 
@@ -20,7 +20,7 @@ def tell(cast: Cast) -> None:
         _chapter("1. Learn")
         for letter in cast.history:
             stage.put(JUNK if letter.is_spam else INBOX, letter.raw, read=not letter.is_spam)
-        with Crew(stage.state.config):
+        with Supervisor(stage.state.config):
             _learn(stage)
             _chapter("2. Filter")
             outcomes = _filter(stage, cast.new)

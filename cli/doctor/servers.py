@@ -7,17 +7,17 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
 from hamkeep.cli.doctor.findings import Finding
-from hamkeep.cli.folder_view import describe_layout
+from hamkeep.cli.folder_view import describe_roles
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.servers import imap_server, tls_context
 from hamkeep.config.text import printable
-from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import UntrustedServer, connect, hang_up, open_connection
-from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import INBOX
 from hamkeep.daemon.report import smtp
-from hamkeep.daemon.rules.folder_roles import Layout, Listed, find_folder, plan_layout
+from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
 
 # The rights of RFC 4314.
 _RIGHTS = {"i": "add mail to", "t": "delete mail from", "e": "expunge"}
@@ -31,11 +31,11 @@ def check_account(config: Config, account: Account) -> Iterator[Finding]:
         with connect(account, config.state_folder(account)) as client:
             yield Finding("ok", topic, f"as {account.username}")
             topic = "capabilities"
-            mailbox = Mailbox(client)
+            mailbox = Client(client)
             yield from _check_capabilities(mailbox)
             topic = "folders"
             layout = _layout(mailbox, account)
-            yield Finding("ok", topic, "\n".join(describe_layout(layout)))
+            yield Finding("ok", topic, "\n".join(describe_roles(layout)))
             topic = "moving"
             if not account.honeypot:
                 yield _check_moving(client, mailbox, layout)
@@ -61,7 +61,7 @@ def _check_connection(account: Account) -> Iterator[Finding]:
     yield Finding("ok", "TLS", encryption)
 
 
-def _check_capabilities(mailbox: Mailbox) -> Iterator[Finding]:
+def _check_capabilities(mailbox: Client) -> Iterator[Finding]:
     has = {"IDLE": mailbox.can_idle, "MOVE": mailbox.can_move, "UIDPLUS": mailbox.can_expunge_one}
     if present := [name for name, is_there in has.items() if is_there]:
         yield Finding("ok", "capabilities", ", ".join(present))
@@ -76,20 +76,20 @@ def _check_capabilities(mailbox: Mailbox) -> Iterator[Finding]:
         yield Finding("note", "capabilities", text)
 
 
-def _layout(mailbox: Mailbox, account: Account) -> Layout:
+def _layout(mailbox: Client, account: Account) -> FolderRoles:
     listed, unsure = mailbox.folders(), account.folders.unsure
     if unsure and not find_folder(unsure, listed):
-        listed.append(Listed(unsure))  # The daemon will create it.
-    return plan_layout(listed, account)
+        listed.append(ListedFolder(unsure))  # The daemon will create it.
+    return assign_roles(listed, account)
 
 
-def _check_moving(client: IMAPClient, mailbox: Mailbox, layout: Layout) -> Finding:
+def _check_moving(client: IMAPClient, mailbox: Client, layout: FolderRoles) -> Finding:
     needs = dict.fromkeys(layout.named("filtered"), "te") | {layout.junk: "i"}
     remedy = "Ask the server's administrator for full rights to it."
     for folder, rights in needs.items():
         try:
             mailbox.open(folder, writable=True)
-        except Refused as error:
+        except CommandRefused as error:
             return Finding("FAIL", "moving", f"{error}. {remedy}")
         if lacking := _lacking_rights(client, folder, rights):
             return Finding("FAIL", "moving", f"You may not {lacking} {printable(folder)}. {remedy}")

@@ -7,9 +7,9 @@ from hamkeep.cli.init.draft import Draft
 from hamkeep.cli.sign_in import sign_in
 from hamkeep.config.providers import USUAL_ADVICE, Provider, provider_for
 from hamkeep.config.text import printable
-from hamkeep.daemon.imap.client import Mailbox
+from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import LoginRejected, connect
-from hamkeep.daemon.rules.folder_roles import Layout, MissingFolder, find_folder, plan_layout
+from hamkeep.daemon.rules.folder_roles import FolderRoles, MissingFolder, assign_roles, find_folder
 from hamkeep.daemon.sync.folder_list import create_folder
 
 # Servers ban an address after a handful of wrong passwords.
@@ -17,7 +17,7 @@ _MOST_TRIES = 3
 _PASSWORD_OPTIONS = "--password-file, --password-command or --password-stdin"
 
 
-def log_in(draft: Draft, dialogue: Dialogue) -> Mailbox:
+def log_in(draft: Draft, dialogue: Dialogue) -> Client:
     if not draft.can_log_in:
         _ask_how(draft, dialogue)
     config, account = draft.config()
@@ -34,9 +34,9 @@ def log_in(draft: Draft, dialogue: Dialogue) -> Mailbox:
     return _connect(draft)
 
 
-def _connect(draft: Draft) -> Mailbox:
+def _connect(draft: Draft) -> Client:
     config, account = draft.config()
-    return Mailbox(connect(account, config.state_folder(account)))
+    return Client(connect(account, config.state_folder(account)))
 
 
 def _ask_how(draft: Draft, dialogue: Dialogue) -> None:
@@ -67,10 +67,10 @@ def _ask_client(draft: Draft, dialogue: Dialogue, provider: Provider) -> None:
     draft.set(oauth=client)
 
 
-def settle_folders(draft: Draft, dialogue: Dialogue, mailbox: Mailbox) -> Layout:
+def settle_folders(draft: Draft, dialogue: Dialogue, mailbox: Client) -> FolderRoles:
     while True:
         try:
-            return plan_layout(mailbox.folders(), draft.account)
+            return assign_roles(mailbox.folders(), draft.account)
         except MissingFolder as error:
             if not dialogue.interactive:
                 raise MissingFolder(f"{error} Here, the option is --junk-folder.") from None
@@ -80,7 +80,7 @@ def settle_folders(draft: Draft, dialogue: Dialogue, mailbox: Mailbox) -> Layout
         dialogue.ask("Folder for spam", "--junk-folder", take, default="Junk")
 
 
-def _take_junk(draft: Draft, dialogue: Dialogue, mailbox: Mailbox, name: str) -> None:
+def _take_junk(draft: Draft, dialogue: Dialogue, mailbox: Client, name: str) -> None:
     draft.set(folders={"junk": name})
     listed = mailbox.folders()
     if find_folder(name, listed) is None and dialogue.confirm(

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import typer
 
 from hamkeep.cli.console import learning_progress, start_logging
-from hamkeep.cli.folder_view import describe_layout
+from hamkeep.cli.folder_view import describe_roles
 from hamkeep.cli.init import trial
 from hamkeep.cli.init.access import log_in, settle_folders
 from hamkeep.cli.init.dialogue import Dialogue
@@ -19,7 +19,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.paths import config_path
 from hamkeep.config.values import name_from
 from hamkeep.daemon import actions
-from hamkeep.daemon.account import DATABASE, AccountState, make_folder, open_account, sole_daemon
+from hamkeep.daemon.account import DATABASE, AccountState, daemon_lock, make_folder, open_account
 from hamkeep.daemon.learning import examples
 from hamkeep.daemon.runtime.jobs import TRAINING
 from hamkeep.daemon.runtime.once import learn
@@ -42,7 +42,7 @@ def set_up(draft: Draft, dialogue: Dialogue, address: str | None, password_stdin
         if not (folder / DATABASE).exists():
             # With no config, nothing could remove the extracts of mail later.
             unless_saved.callback(actions.forget, folder)
-        with sole_daemon(folder), open_account(config, account) as state:
+        with daemon_lock(folder), open_account(config, account) as state:
             went_well = _learn_and_try(state, dialogue)
         if "dry_run" not in draft.keys:
             question = "\nGo live? (Otherwise it starts with a dry run, which moves nothing.)"
@@ -84,7 +84,7 @@ def _look_around(draft: Draft, dialogue: Dialogue) -> None:
     finally:
         mailbox.close(politely=True)
     typer.echo("\nLogged in. The folders:")
-    for line in describe_layout(layout):
+    for line in describe_roles(layout):
         typer.echo(f"  {line}")
 
 

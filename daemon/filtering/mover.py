@@ -10,26 +10,26 @@ from itertools import groupby
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.read_marks import update_read_marks
-from hamkeep.daemon.filtering.retries import Refusals
+from hamkeep.daemon.filtering.retries import MoveRetries
 from hamkeep.daemon.formatting import describe
-from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Mailbox
-from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
+from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
 from hamkeep.daemon.rules import transitions
-from hamkeep.daemon.sync.recorder import Ledger
+from hamkeep.daemon.sync.recorder import Recorder
 
 _TAKING_BACK = ("undo", "bulk_undo")
 
 
 class Mover:
     def __init__(
-        self, state: AccountState, mailbox: Mailbox, ledger: Ledger, refusals: Refusals
+        self, state: AccountState, client: Client, recorder: Recorder, retries: MoveRetries
     ) -> None:
         self._state = state
         self._store = state.store
-        self._mailbox = mailbox
-        self._ledger = ledger
-        self._refusals = refusals
+        self._client = client
+        self._recorder = recorder
+        self._retries = retries
 
     def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
         """Write the moves down. They must be committed before `send`."""
@@ -47,7 +47,7 @@ class Mover:
 
     def _send_batch(self, batch: list[Move]) -> None:
         # The user may have got there first.
-        flags = self._mailbox.flags([move.uid for move in batch])
+        flags = self._client.flags([move.uid for move in batch])
         wanted = [
             move
             for move in batch
@@ -59,7 +59,7 @@ class Mover:
             for move in set(batch) - set(wanted):
                 self._give_up(move)
         if wanted:
-            self._mailbox.move_or_copy([move.uid for move in wanted], batch[0].target)
+            self._client.move_or_copy([move.uid for move in wanted], batch[0].target)
             with self._store.transaction():
                 self._store.journal.advance(wanted, "sent")
 
@@ -92,7 +92,7 @@ class Mover:
         if not may_write:
             return False
         self._finish(landed)
-        postponed = self._refusals.postponed
+        postponed = self._retries.postponed
         leftovers = [move for move in leftovers if move.message not in postponed]
         self._in_source(leftovers, self._remove_originals)
         return bool(leftovers)
@@ -108,7 +108,7 @@ class Mover:
         passed_through = target is not None and target.gap_at >= move.at
         if source is None and passed_through:
             moved = transitions.after_own_move(record, move)
-            self._ledger.save(record, moved._replace(deleted_at=record.deleted_at))
+            self._recorder.save(record, moved._replace(deleted_at=record.deleted_at))
             self._store.journal.advance([move], "done")
         elif move.step == "sent" or passed_through:
             # Trying again could pile up copies.
@@ -122,26 +122,26 @@ class Mover:
         """Abandon the move, and do not judge the message again."""
         self._store.journal.advance([move], "abandoned")
         record = self._store.messages.get(move.message)
-        self._ledger.save(record, record._replace(stage="done"))
+        self._recorder.save(record, record._replace(stage="done"))
 
     def _may_remove(self, move: Move, source: Copy) -> bool:
         """Only while the checked copy is still there, and the user has not touched the original."""
         copies = self._store.copies.of(move.message)
         safe = any(copy.folder == move.target and not copy.deleted for copy in copies)
         if source.deleted:
-            return safe and move.step == "removing" and self._mailbox.can_expunge_one
+            return safe and move.step == "removing" and self._client.can_expunge_one
         vouched_for = self._store.messages.get(move.message).protected
         return safe and (move.kind in _TAKING_BACK or not vouched_for)
 
     def _remove_originals(self, batch: list[Move]) -> None:
         with self._store.transaction():
             self._store.journal.advance(batch, "removing")
-        self._mailbox.remove([move.uid for move in batch])
+        self._client.remove([move.uid for move in batch])
         self._finish(batch)
 
     def _finish(self, moves: Sequence[Move]) -> None:
         for batch in _batches(moves):
-            update_read_marks(self._state, self._mailbox, batch)
+            update_read_marks(self._state, self._client, batch)
         with self._store.transaction():
             self._store.journal.advance(moves, "done")
         for move in moves:
@@ -151,13 +151,13 @@ class Mover:
 
     def _in_source(self, moves: Sequence[Move], act: Callable[[list[Move]], None]) -> None:
         """Act on each batch with its source open, if its UIDs still mean what they did."""
-        for batch in _batches(moves, self._refusals.suspects):
+        for batch in _batches(moves, self._retries.suspects):
             try:
-                mark = self._mailbox.open(batch[0].source, writable=True)
+                mark = self._client.open(batch[0].source, writable=True)
                 if mark.uidvalidity == batch[0].uidvalidity:
                     act(batch)
-            except Refused as error:
-                self._refusals.note(batch, error)
+            except CommandRefused as error:
+                self._retries.note(batch, error)
 
 
 def _batches(moves: Sequence[Move], alone: Collection[int] = ()) -> list[list[Move]]:

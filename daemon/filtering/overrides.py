@@ -8,13 +8,13 @@ from hamkeep.daemon.records import Record
 from hamkeep.trainer.checks.forgery import Route, is_genuine, route_of
 from hamkeep.trainer.checks.near_duplicates import Sketch, TwinIndex, sketch
 from hamkeep.trainer.mail.message import Message
-from hamkeep.trainer.scoring.verdict import Standing
+from hamkeep.trainer.scoring.verdict import Overrides
 
 _CORRECTIONS_COMPARED = 2000
 _ROUTES_COMPARED = 20
 
 
-class Acquaintance:
+class OverrideLookup:
     def __init__(self, state: AccountState) -> None:
         self._state = state
         self._store = state.store
@@ -23,10 +23,10 @@ class Acquaintance:
         self._sketches: dict[int, Sketch | None] = {}
         self._twins: TwinIndex | None = None
 
-    def standing(self, message: Message, record: Record | None = None) -> Standing:
+    def overrides(self, message: Message, record: Record | None = None) -> Overrides:
         config = self._state.config
         allowed, blocked = (_match(message.sender, names) for names in (config.allow, config.block))
-        return Standing(
+        return Overrides(
             protected=record is not None and record.protected,
             allowed=allowed > 0 and allowed >= blocked and is_genuine(message, ()),
             blocked=blocked > 0,

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.imap.client import Mailbox
-from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.imap.client import Client
+from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import Move
 
 
-def update_read_marks(state: AccountState, mailbox: Mailbox, landed: Sequence[Move]) -> None:
+def update_read_marks(state: AccountState, client: Client, landed: Sequence[Move]) -> None:
     """For moves of one kind into one folder."""
     store, target = state.store, landed[0].target
     marking = landed[0].kind in ("spam", "preview")
@@ -25,7 +25,7 @@ def update_read_marks(state: AccountState, mailbox: Mailbox, landed: Sequence[Mo
     if not uids:
         return
     try:
-        if mailbox.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
-            mailbox.set_read(uids, marking)
-    except Refused as error:
+        if client.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
+            client.set_read(uids, marking)
+    except CommandRefused as error:
         state.log.warning("%s", error)

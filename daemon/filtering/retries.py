@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.imap.errors import Refused
+from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import MINUTE, IncidentKind, Move
 
 _INCIDENT: IncidentKind = "move_refused"
 _WAIT = 5 * MINUTE
 
 
-class Refusals:
+class MoveRetries:
     def __init__(self, state: AccountState) -> None:
         self._state = state
         self._retry_at: dict[int, float] = {}
@@ -25,7 +25,7 @@ class Refusals:
         now = self._state.clock()
         return {message for message, retry_at in self._retry_at.items() if retry_at > now}
 
-    def note(self, batch: Sequence[Move], error: Refused) -> None:
+    def note(self, batch: Sequence[Move], error: CommandRefused) -> None:
         now = self._state.clock()
         for move in batch:
             self._retry_at[move.message] = now + (_WAIT if len(batch) == 1 else 0)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.filtering.overrides import Acquaintance
+from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.learning.schedule import awaits_new_method
 from hamkeep.daemon.records import WEEK, Record
 from hamkeep.daemon.rules import brake
@@ -12,19 +12,19 @@ from hamkeep.daemon.rules.labels import label_all
 from hamkeep.trainer.features.extraction import batches
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.scoring.verdict import Verdict, decide
-from hamkeep.trainer.training.examples import Basis
+from hamkeep.trainer.training.examples import LabelSource
 
 _BATCH = 2000  # Moving a batch takes some twenty commands, whatever its size.
 _UNPACKED_AT_ONCE = 64  # Python keeps much of the memory that it once needed.
 _SEARCHED_FOR_HAM = 5000
 
 
-class Judge:
+class Filter:
     def __init__(self, state: AccountState, *, dry_run: bool) -> None:
         self._state = state
         self._store = state.store
         self._dry_run = dry_run or state.account.dry_run
-        self._acquaintance = Acquaintance(state)
+        self._lookup = OverrideLookup(state)
 
     @property
     def may_move(self) -> bool:
@@ -42,7 +42,7 @@ class Judge:
         now = self._state.clock()
         judged = [
             record._replace(judged_at=now, dry_run=self._dry_run) if record.verdict else record
-            for record in verdicts_on(pending, self._state, model, self._acquaintance)
+            for record in verdicts_on(pending, self._state, model, self._lookup)
         ]
         if self.may_move:
             self._check_brake(judged, model)
@@ -76,14 +76,17 @@ class Judge:
             for record, label in label_all(records, self._state.clock())
             if not label.is_spam
             and record.stage == "done"
-            and (label.basis == Basis.CONFIRMED or not (record.doubted or record.verdict == "spam"))
+            and (
+                label.basis == LabelSource.CONFIRMED
+                or not (record.doubted or record.verdict == "spam")
+            )
         )
         scores = model.score_all(list(islice(filter(None, ham), brake.HAM_CHECKED)))
         return [decide(score, model).verdict == Verdict.SPAM for score in scores]
 
 
 def verdicts_on(
-    records: Sequence[Record], state: AccountState, model: Model, acquaintance: Acquaintance
+    records: Sequence[Record], state: AccountState, model: Model, lookup: OverrideLookup
 ) -> list[Record]:
     """The records with their verdicts. One whose content is no longer stored gets none."""
     judged = []
@@ -94,7 +97,7 @@ def verdicts_on(
             if record.id in stored:
                 # The model's own score says little about a message that it was trained on.
                 score = scores[record.id] if record.held_out is None else record.held_out
-                decision = decide(score, model, acquaintance.standing(stored[record.id], record))
+                decision = decide(score, model, lookup.overrides(stored[record.id], record))
                 record = record._replace(
                     score=score,
                     threshold=model.threshold,

@@ -13,11 +13,11 @@ from imapclient.datetime_util import parse_to_datetime
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.imap.connection import hang_up
-from hamkeep.daemon.imap.errors import Refused, talking
+from hamkeep.daemon.imap.errors import CommandRefused, translate_errors
 from hamkeep.daemon.imap.idle import wait_for_news
 from hamkeep.daemon.imap.selection import Selection
-from hamkeep.daemon.records import Flags, Stamp
-from hamkeep.daemon.rules.folder_roles import Listed
+from hamkeep.daemon.records import Flags, MessageInfo
+from hamkeep.daemon.rules.folder_roles import ListedFolder
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500
@@ -25,7 +25,7 @@ UIDS_PER_COMMAND = 500
 _UIDS_PER_SEARCH = 50_000
 
 
-class Mailbox:
+class Client:
     """Commands on messages act on the open folder."""
 
     def __init__(self, client: IMAPClient) -> None:
@@ -33,7 +33,7 @@ class Mailbox:
         self._selection = Selection(client)
         self.mark, self.open = self._selection.mark, self._selection.open
         self.uid_at = self._selection.uid_at
-        with talking("read the server's capabilities"):
+        with translate_errors("read the server's capabilities"):
             self.can_move: bool = client.has_capability("MOVE")
             self.can_expunge_one: bool = client.has_capability("UIDPLUS")
             self._tells_save_dates: bool = client.has_capability("SAVEDATE")
@@ -63,16 +63,16 @@ class Mailbox:
                 self._client.logout()
         hang_up(self._client)
 
-    def folders(self) -> list[Listed]:
+    def folders(self) -> list[ListedFolder]:
         """Less any whose name is not valid, which would make imapclient fail the whole list."""
         self._client.folder_encode = False
         try:
-            with talking("list the folders"):
+            with translate_errors("list the folders"):
                 listing = self._client.list_folders()
         finally:
             self._client.folder_encode = True
         return [
-            Listed(
+            ListedFolder(
                 name=name,
                 delimiter=(delimiter or b"").decode(),
                 attributes=frozenset(flag.decode().lower() for flag in flags),
@@ -83,7 +83,7 @@ class Mailbox:
         ]
 
     def create(self, folder: str) -> None:
-        with talking(f"create {printable(folder)}"):
+        with translate_errors(f"create {printable(folder)}"):
             self._client.create_folder(folder)
             self._client.subscribe_folder(folder)
 
@@ -106,15 +106,15 @@ class Mailbox:
         return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
 
     def _search(self, criteria: Sequence[str | int]) -> list[int]:
-        with talking("search a folder"):
+        with translate_errors("search a folder"):
             return sorted(self._client.search(criteria))
 
-    def stamps(
+    def message_info(
         self, uids: Sequence[int], default_date: float, *, with_save_dates: bool = False
-    ) -> dict[int, Stamp]:
+    ) -> dict[int, MessageInfo]:
         saved = ["SAVEDATE"] if with_save_dates and self._tells_save_dates else []
         return {
-            uid: Stamp(
+            uid: MessageInfo(
                 date.timestamp() if (date := item.get(b"INTERNALDATE")) else default_date,
                 item.get(b"RFC822.SIZE") or 0,
                 _flags(item),
@@ -146,29 +146,29 @@ class Mailbox:
             yield from self._selection.fetch(uids[start : start + UIDS_PER_COMMAND], items).items()
 
     def move_or_copy(self, uids: Sequence[int], target: str) -> None:
-        with talking(f"move mail to {printable(target)}"):
+        with translate_errors(f"move mail to {printable(target)}"):
             (self._client.move if self.can_move else self._client.copy)(uids, target)
 
     def remove(self, uids: Sequence[int]) -> None:
         """Flag \\Deleted, and expunge where the server can do so to these messages alone."""
-        with talking("remove the original of a moved message"):
+        with translate_errors("remove the original of a moved message"):
             self._client.add_flags(uids, [b"\\Deleted"], silent=True)
             if self.can_expunge_one:
                 self._client.uid_expunge(uids)
 
     def set_read(self, uids: Sequence[int], read: bool) -> None:
         change = self._client.add_flags if read else self._client.remove_flags
-        with talking("mark a moved message"):
+        with translate_errors("mark a moved message"):
             change(uids, [b"\\Seen"], silent=True)
 
     def append(self, folder: str, raw: bytes) -> None:
-        with talking(f"put a message into {printable(folder)}"):
+        with translate_errors(f"put a message into {printable(folder)}"):
             self._client.append(folder, raw)
 
     def idle(self, seconds: float, interrupt: int) -> None:
         try:
             wait_for_news(self._client, seconds, interrupt)
-        except Refused:
+        except CommandRefused:
             self._selection.can_idle = False
 
 

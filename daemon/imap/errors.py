@@ -13,16 +13,16 @@ class ConnectionLost(HamkeepError):
     """The connection is of no further use."""
 
 
-class Refused(HamkeepError):
+class CommandRefused(HamkeepError):
     """The server said no to one command."""
 
 
 @contextmanager
-def talking(action: str) -> Iterator[None]:
+def translate_errors(action: str) -> Iterator[None]:
     try:
         yield
     except exceptions.IMAPClientReadOnlyError:
-        raise Refused(f"the server refused to {action}: the folder is read-only") from None
+        raise CommandRefused(f"the server refused to {action}: the folder is read-only") from None
     except (
         exceptions.IMAPClientAbortError,
         exceptions.ProtocolError,
@@ -32,4 +32,4 @@ def talking(action: str) -> Iterator[None]:
         cause = printable(str(error))
         raise ConnectionLost(f"lost the connection while trying to {action}: {cause}") from None
     except exceptions.IMAPClientError as error:
-        raise Refused(f"the server refused to {action}: {printable(str(error))}") from None
+        raise CommandRefused(f"the server refused to {action}: {printable(str(error))}") from None

@@ -6,18 +6,18 @@ import sys
 
 from imapclient import IMAPClient
 
-from hamkeep.daemon.imap.errors import ConnectionLost, Refused, talking
+from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost, translate_errors
 
 
 def wait_for_news(client: IMAPClient, seconds: float, interrupt: int) -> None:
     """Until the server speaks or `interrupt` is readable. The next look finds out what is new."""
     try:
-        with talking("wait for new mail"):
+        with translate_errors("wait for new mail"):
             client.idle()
             if not _has_buffered_input(client):
                 select.select([client.socket(), interrupt], [], [], seconds)
             client.idle_done()
-    except Refused as error:
+    except CommandRefused as error:
         if "b'* " in str(error):
             # News that comes before the "+" leaves imapclient out of step with the server.
             raise ConnectionLost(str(error)) from None

@@ -7,8 +7,8 @@ from typing import Any
 from imapclient import IMAPClient, exceptions
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.imap.errors import Refused, talking
-from hamkeep.daemon.records import INBOX, Mark
+from hamkeep.daemon.imap.errors import CommandRefused, translate_errors
+from hamkeep.daemon.records import INBOX, FolderStatus
 
 # Opening a folder costs a server time in proportion to its size: Dovecot needs 5 ms for a Maildir
 # of this many messages, and 100 ms for one of 200,000.
@@ -23,18 +23,18 @@ class Selection:
         self._client = client
         self.folder: str | None = None
         self.omits_uidnext = False
-        self._mark = Mark(0, 0, 0, None)
+        self._mark = FolderStatus(0, 0, 0, None)
         self._trusted_until = 0.0
         self._may_have_missed_news = False
-        with talking("read the server's capabilities"):
+        with translate_errors("read the server's capabilities"):
             self.can_idle: bool = client.has_capability("IDLE")
             self._counts_changes: bool = client.has_capability("CONDSTORE")
             if self._counts_changes and client.has_capability("ENABLE"):
                 client.enable("CONDSTORE")
 
-    def open(self, folder: str, *, writable: bool = False) -> Mark:
+    def open(self, folder: str, *, writable: bool = False) -> FolderStatus:
         self.folder = None
-        with talking(f"open {printable(folder)}"):
+        with translate_errors(f"open {printable(folder)}"):
             try:
                 reply = self._client.select_folder(folder, readonly=not writable)
             except exceptions.IMAPClientReadOnlyError:
@@ -54,7 +54,7 @@ class Selection:
         self._trusted_until = time.monotonic() + _TRUST_SILENCE_SECONDS if is_watched else 0
         return self._mark
 
-    def mark(self, folder: str) -> Mark:
+    def mark(self, folder: str) -> FolderStatus:
         """The folder's counters now. The inbox is left open, and the open one may be reopened."""
         if folder != self.folder:
             # The inbox is opened for IDLE anyway, and Dovecot takes as long to give its STATUS.
@@ -62,7 +62,7 @@ class Selection:
         if self.can_idle and time.monotonic() < self._trusted_until:
             is_big = self._mark.messages >= BIG_FOLDER
             if is_big or not self._may_have_missed_news:
-                with talking("check for news"):
+                with translate_errors("check for news"):
                     self._client.noop()
                 if not self._has_news():
                     return self._mark
@@ -77,12 +77,12 @@ class Selection:
         or lag. So the answer counts only if it fits the last message that this connection sees.
         """
         try:
-            with talking("check for news"):
+            with translate_errors("check for news"):
                 last = max(self._client.search(["UID", "*"]), default=0)
             position = self.fetch([last], ["UID"]).get(last, {}).get(b"SEQ") if last else 0
             self._forget_news()
             mark = self._status(folder)
-        except Refused:
+        except CommandRefused:
             return False
         old, self._mark = self._mark, mark
         return (
@@ -91,15 +91,17 @@ class Selection:
             and (mark.modseq or 0) >= (old.modseq or 0)
         )
 
-    def _status(self, folder: str) -> Mark:
+    def _status(self, folder: str) -> FolderStatus:
         items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"] + ["HIGHESTMODSEQ"] * self._counts_changes
-        with talking(f"check {printable(folder)}"):
+        with translate_errors(f"check {printable(folder)}"):
             status = self._client.folder_status(folder, items)
         return self._read_mark(status, status.get(b"MESSAGES", 0))
 
-    def _read_mark(self, reply: dict[bytes, Any], count: int) -> Mark:
+    def _read_mark(self, reply: dict[bytes, Any], count: int) -> FolderStatus:
         modseq = reply.get(b"HIGHESTMODSEQ") if self._counts_changes else None
-        return Mark(reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None)
+        return FolderStatus(
+            reply.get(b"UIDVALIDITY", 0), reply.get(b"UIDNEXT", 0), count, modseq or None
+        )
 
     def _has_news(self) -> bool:
         told = self._client._imap.untagged_responses
@@ -112,7 +114,7 @@ class Selection:
     def fetch(self, uids: Sequence[int], items: Sequence[str]) -> dict[int, dict[bytes, Any]]:
         # imapclient drops news of other messages' flags.
         self._may_have_missed_news |= self._counts_changes
-        with talking("read messages"):
+        with translate_errors("read messages"):
             return dict(self._client.fetch(list(uids), items))
 
     def uid_at(self, position: int) -> int:
@@ -123,5 +125,5 @@ class Selection:
         finally:
             self._client.use_uid = True
         if b"UID" not in reply.get(position, ()):
-            raise Refused("a message was expunged while its folder was being read")
+            raise CommandRefused("a message was expunged while its folder was being read")
         return int(reply[position][b"UID"])

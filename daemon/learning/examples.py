@@ -9,7 +9,7 @@ from hamkeep.daemon.records import DAY, Record
 from hamkeep.daemon.rules.labels import Label, label_all
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import read_source
-from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Basis, Example
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource
 
 # Keeps a training within a gigabyte of memory.
 _MOST_OF_A_CLASS = 25_000
@@ -44,11 +44,11 @@ def outside_examples(state: AccountState) -> Iterator[Example]:
         if account.honeypot:
             with open_account(config, account, state.clock) as honeypot:
                 for _, example in own_examples(honeypot):
-                    yield replace(example, basis=Basis.OUTSIDE)
+                    yield replace(example, basis=LabelSource.OUTSIDE)
     for is_spam, sources in ((False, config.outside_mail.ham), (True, config.outside_mail.spam)):
         for source in sources:
             for _, raw in read_source(source):
-                yield Example(parse(raw), is_spam, Basis.OUTSIDE)
+                yield Example(parse(raw), is_spam, LabelSource.OUTSIDE)
 
 
 def shortage(state: AccountState) -> str | None:

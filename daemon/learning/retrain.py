@@ -16,7 +16,7 @@ from hamkeep.daemon.learning.schedule import Inputs, current_inputs, last_inputs
 from hamkeep.daemon.records import Record
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.comparison import clearly_worse
-from hamkeep.trainer.training.examples import Basis, Example, NotEnoughMail
+from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail
 from hamkeep.trainer.training.pipeline import Training, train
 
 _MOST_COMPARED = 2000
@@ -54,7 +54,7 @@ def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
 
     def own_examples() -> Iterator[Example]:
         for record, example in examples.own_examples(state):
-            if record.first_seen > model_at and example.basis != Basis.OWN_VERDICT:
+            if record.first_seen > model_at and example.basis != LabelSource.OWN_VERDICT:
                 unseen[len(taught)] = example
                 if len(unseen) > _MOST_COMPARED:
                     del unseen[next(iter(unseen))]
@@ -73,7 +73,7 @@ def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
         text = f"kept the current model, as the new one is clearly worse on recent mail: {reason}"
         state.store.incidents.begin("model_rejected", text, state.clock())
         return text
-    _note_opinions(state, training, taught)
+    _note_held_out(state, training, taught)
     _take(state, training.model, inputs.at)
     outside = len(training.held_out) - len(taught)
     also = f", and {count(outside, 'outside message')}" if outside else ""
@@ -89,7 +89,7 @@ def _model_to_beat(state: AccountState, inputs: Inputs) -> Model | None:
     return state.usable_model()
 
 
-def _note_opinions(state: AccountState, training: Training, taught: list[int]) -> None:
+def _note_held_out(state: AccountState, training: Training, taught: list[int]) -> None:
     """Give each message that may need one a score from a model that has not seen it."""
     doubted, taught_ids = set(training.doubted), set(taught)
     opinions = [

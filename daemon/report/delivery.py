@@ -11,7 +11,7 @@ from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.schedule import Mailing, due, note_sent
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.identify import remember_own_mail
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 # The note that holds a mail's Message-ID and Mailing, from before it is sent until that is noted.
 _UNDER_WAY = "mail_under_way"
@@ -51,8 +51,8 @@ def _settle_last_attempt(state: AccountState) -> dict[Mailing, str]:
 
 def _has_arrived(state: AccountState, message_id: str) -> bool:
     """In any folder: the user may have filed or deleted it by now."""
-    with open_session(state, dry_run=True) as session, state.turn():
-        session.catch_up(Depth.POLL)
+    with open_session(state, dry_run=True) as session, state.mailbox_lock():
+        session.catch_up(Scope.ALL)
     return bool(state.store.messages.with_message_id(message_id))
 
 
@@ -70,7 +70,7 @@ def _send(state: AccountState, message: EmailMessage) -> str:
         smtp.send(message, state.config.report, state.account, state.folder)
         return f"was sent to {message['To']}"
     with open_session(state) as session:
-        session.mailbox.append(INBOX, raw)
+        session.client.append(INBOX, raw)
     return "was put in the inbox"
 
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.report import formatting
+from hamkeep.daemon.report import formatting, sections
 from hamkeep.daemon.report.contents import Report, last_seven_days
 from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.timetable import zone_of

@@ -33,7 +33,7 @@ class MissingFolder(HamkeepError):
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFolder:
     """A line of the server's reply to LIST. `foreign`: shared, or another user's."""
 
     name: str
@@ -53,7 +53,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderRoles:
     roles: dict[str, Role]
     junk: str
     unsure: str | None
@@ -62,9 +62,9 @@ class Layout:
         return [name for name, role in self.roles.items() if role in roles]
 
 
-def plan_layout(
-    listed: Sequence[Listed], account: Account, known_junk: Collection[str] = ()
-) -> Layout:
+def assign_roles(
+    listed: Sequence[ListedFolder], account: Account, known_junk: Collection[str] = ()
+) -> FolderRoles:
     """`known_junk` are folders that served as Junk before, perhaps under another name."""
     folders = [folder for folder in listed if folder.attributes.isdisjoint(_UNSELECTABLE)]
     own = [folder for folder in folders if not folder.foreign and folder.name.upper() != INBOX]
@@ -96,10 +96,10 @@ def plan_layout(
     roles[INBOX] = "filtered"
     if account.honeypot:
         roles = {name: "honeypot" for name, role in roles.items() if role in ("filtered", "junk")}
-    return Layout(roles, junk, named.get("unsure"))
+    return FolderRoles(roles, junk, named.get("unsure"))
 
 
-def find_folder(name: str, folders: Sequence[Listed]) -> str | None:
+def find_folder(name: str, folders: Sequence[ListedFolder]) -> str | None:
     """The server's name for a folder that the user wrote in any case, with `/` and no prefix."""
     if any(folder.name == name for folder in folders):
         return name
@@ -111,7 +111,7 @@ def find_folder(name: str, folders: Sequence[Listed]) -> str | None:
     return None
 
 
-def _resolve(name: str, folders: Sequence[Listed], key: str) -> str:
+def _resolve(name: str, folders: Sequence[ListedFolder], key: str) -> str:
     found = find_folder(name, folders)
     if found is not None:
         return found
@@ -121,7 +121,7 @@ def _resolve(name: str, folders: Sequence[Listed], key: str) -> str:
 
 
 def _roles_of(
-    folders: Sequence[Listed], named: dict[Role, str], known_junk: Collection[str]
+    folders: Sequence[ListedFolder], named: dict[Role, str], known_junk: Collection[str]
 ) -> dict[str, Role]:
     special = {folder.name: role for folder in folders if (role := _special_role(folder))}
     special |= {name: role for role, name in named.items()}
@@ -137,7 +137,7 @@ def _roles_of(
     return {folder.name: _inherited_role(folder, special) for folder in read} | special
 
 
-def _find_junk(folders: Sequence[Listed], roles: dict[str, Role]) -> str:
+def _find_junk(folders: Sequence[ListedFolder], roles: dict[str, Role]) -> str:
     by_attribute = [folder.name for folder in folders if _ATTRIBUTES["junk"] in folder.attributes]
     usual_names = WELL_KNOWN["junk"] + JUNK_FOR_WANT_OF_ANOTHER
     by_name = [f.name for name in usual_names for f in folders if f.bare_name == name]
@@ -151,12 +151,12 @@ def _find_junk(folders: Sequence[Listed], roles: dict[str, Role]) -> str:
     )
 
 
-def _special_role(folder: Listed) -> Role | None:
+def _special_role(folder: ListedFolder) -> Role | None:
     by_attribute = (role for role, flag in _ATTRIBUTES.items() if flag in folder.attributes)
     by_name = (role for role, names in WELL_KNOWN.items() if folder.bare_name in names)
     return next(by_attribute, None) or next(by_name, None)
 
 
-def _inherited_role(folder: Listed, special: dict[str, Role]) -> Role:
+def _inherited_role(folder: ListedFolder, special: dict[str, Role]) -> Role:
     """A folder below Junk is Junk too, and so for Trash, Sent and Archive."""
     return next((role for name, role in special.items() if folder.is_below(name)), "ordinary")

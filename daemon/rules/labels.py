@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hamkeep.daemon.records import WEEK, Record
-from hamkeep.trainer.training.examples import Basis
+from hamkeep.trainer.training.examples import LabelSource
 
 # More corrections of one kind than this, at once, can be a slip of the hand.
 BULK_SIZE = 50
@@ -15,7 +15,7 @@ _READ_BEFORE_FAMILIAR = 2
 
 class Label(NamedTuple):
     is_spam: bool
-    basis: Basis
+    basis: LabelSource
     source: str
 
 
@@ -51,15 +51,15 @@ def _label(record: Record, now: float, familiar: bool) -> Label | None:
         return _from_correction(record)
     if record.place == "junk":
         if record.moved_at is None:
-            return Label(True, Basis.PRESUMED, "put in Junk by another filter")
+            return Label(True, LabelSource.PRESUMED, "put in Junk by another filter")
         ripe = now - record.moved_at >= WEEK
-        return Label(True, Basis.OWN_VERDICT, "moved and not rescued") if ripe else None
+        return Label(True, LabelSource.OWN_VERDICT, "moved and not rescued") if ripe else None
     if record.place not in ("delivered", "filed"):
         return None
     if _is_read_or_filed(record):
-        return Label(False, Basis.PRESUMED, "read and kept" if record.read else "filed")
+        return Label(False, LabelSource.PRESUMED, "read and kept" if record.read else "filed")
     if familiar and record.verdict != "spam" and now - record.received_at >= WEEK:
-        return Label(False, Basis.PRESUMED, "unread, from a sender you read")
+        return Label(False, LabelSource.PRESUMED, "unread, from a sender you read")
     return None
 
 
@@ -71,10 +71,10 @@ def _is_deleted_and_uncorrected(record: Record) -> bool:
 def _from_deletion(record: Record, in_bulk: bool, learn_from_trash: bool) -> Label | None:
     if learn_from_trash and record.trashed:
         source = "deleted after reading" if record.read else "deleted unread"
-        return Label(not record.read, Basis.PRESUMED, source)
+        return Label(not record.read, LabelSource.PRESUMED, source)
     # People delete both kinds, but clearing out a folder must not take the model's ham away.
     if in_bulk and record.read and record.held_out is not None and record.held_out < 0:
-        return Label(False, Basis.PRESUMED, "read, and cleared out with many others")
+        return Label(False, LabelSource.PRESUMED, "read, and cleared out with many others")
     return None
 
 
@@ -83,11 +83,11 @@ def _from_correction(record: Record) -> Label | None:
     if is_spam and record.place != "junk":
         return None
     if not record.in_bulk:
-        return Label(is_spam, Basis.CONFIRMED, str(record.correction))
+        return Label(is_spam, LabelSource.CONFIRMED, str(record.correction))
     opinion = record.score if record.held_out is None else record.held_out
     if opinion is not None and (opinion > 0) != is_spam:
         return None
-    return Label(is_spam, Basis.PRESUMED, f"{record.correction} with many others")
+    return Label(is_spam, LabelSource.PRESUMED, f"{record.correction} with many others")
 
 
 def _is_read_or_filed(record: Record) -> bool:

@@ -17,7 +17,7 @@ def fresh_uids(
     if change.role not in ("filtered", "junk") or last_look is None:
         return set()
     margin = _CLOCK_SLACK if change.from_scratch else OLD_MAIL_SECONDS
-    recent = {uid for uid, stamp in change.found.items() if stamp.received_at >= last_look - margin}
+    recent = {uid for uid, info in change.found.items() if info.received_at >= last_look - margin}
     if change.role == "filtered":
         return recent - _perhaps_rescued(change, last_look, now, same_look)
     if _passed_unseen("filtered", change, same_look):
@@ -45,12 +45,12 @@ def _perhaps_rescued(
         return set()
     suspects = set()
     newest = last_look - _CLOCK_SLACK
-    for uid, stamp in sorted(change.found.items()):
-        came_late = (stamp.saved_at or now) - stamp.received_at >= _QUICKEST_RESCUE
-        if stamp.saved_at is None:
-            out_of_order = stamp.received_at < newest
+    for uid, info in sorted(change.found.items()):
+        came_late = (info.saved_at or now) - info.received_at >= _QUICKEST_RESCUE
+        if info.saved_at is None:
+            out_of_order = info.received_at < newest
             came_late = out_of_order or (came_late and len(change.found) <= passed_through)
-        if came_late or stamp.flags.seen:
+        if came_late or info.flags.seen:
             suspects.add(uid)
-        newest = max(newest, stamp.received_at)
+        newest = max(newest, info.received_at)
     return suspects

@@ -26,7 +26,7 @@ _NICENESS = 10
 
 
 @dataclass(frozen=True)
-class Chore:
+class Job:
     """`task` names a function that takes an AccountState and returns a line for the log."""
 
     name: str
@@ -46,20 +46,18 @@ class Chore:
         state.store.incidents.begin(self.incident, self.describe_failure(error), state.clock())
 
 
-TRAINING = Chore(
+TRAINING = Job(
     "training", training_is_due, "hamkeep.daemon.learning.retrain:retrain", "training_failed"
 )
-REPORT = Chore(
-    "report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due", "report_failed"
-)
-CHORES = (TRAINING, REPORT)
+REPORT = Job("report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due", "report_failed")
+JOBS = (TRAINING, REPORT)
 
 
-class Child:
-    def __init__(self, chore: Chore, config: Config, account: Account, now: float) -> None:
+class JobProcess:
+    def __init__(self, job: Job, config: Config, account: Account, now: float) -> None:
         settings = config.model_dump(exclude_unset=True)
         settings["state_dir"] = config.state_dir
-        order = {"chore": chore.name, "config": settings, "account": account.name, "now": now}
+        order = {"job": job.name, "config": settings, "account": account.name, "now": now}
         self._order = json.dumps(order, default=_as_text)
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
@@ -86,10 +84,10 @@ def _main() -> None:
     order = json.load(sys.stdin)
     config = Config.model_validate(order["config"])
     account = next(account for account in config.accounts if account.name == order["account"])
-    chore = next(chore for chore in CHORES if chore.name == order["chore"])
+    job = next(job for job in JOBS if job.name == order["job"])
     try:
         with open_account(config, account, lambda: order["now"]) as state:
-            print(chore.do(state))
+            print(job.do(state))
     except HamkeepError as error:
         sys.exit(" ".join(str(error).split()))
 

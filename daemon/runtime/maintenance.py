@@ -7,7 +7,7 @@ _VANISHING_SAMPLE = 40
 _VANISHING_SHARE = 0.9
 
 
-def tidy(state: AccountState) -> None:
+def prune_state(state: AccountState) -> None:
     store, config, now = state.store, state.config, state.clock()
     _watch_for_vanishing_mail(state)
     if abs(now - store.notes.get("tidied_at", 0)) < 6 * HOUR:

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import AccountState, Clock, open_account, sole_daemon
-from hamkeep.daemon.runtime.jobs import CHORES, TRAINING, Chore
-from hamkeep.daemon.runtime.maintenance import tidy
+from hamkeep.daemon.account import AccountState, Clock, daemon_lock, open_account
+from hamkeep.daemon.runtime.jobs import JOBS, TRAINING, Job
+from hamkeep.daemon.runtime.maintenance import prune_state
 from hamkeep.daemon.session import Session, open_session
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 # Called with an account's name and the number of its older messages still to be learned.
 Progress = Callable[[str, int], None]
@@ -22,12 +22,12 @@ def no_progress(name: str, left: int) -> None:
 
 @contextmanager
 def daemon_session(
-    state: AccountState, dry_run: bool, pulse: Callable[[], None] = lambda: None
+    state: AccountState, dry_run: bool, heartbeat: Callable[[], None] = lambda: None
 ) -> Iterator[Session]:
     """A session whose mode and failure `status` shows."""
     state.store.notes.set("dry_run", dry_run)
     try:
-        with open_session(state, dry_run=dry_run, pulse=pulse) as session:
+        with open_session(state, dry_run=dry_run, heartbeat=heartbeat) as session:
             yield session
     except HamkeepError as error:
         state.store.incidents.begin("disconnected", str(error), state.clock())
@@ -43,18 +43,18 @@ def run_once(
     clock: Clock = time.time,
 ) -> None:
     """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
-    with open_account(config, account, clock) as state, sole_daemon(state.folder):
+    with open_account(config, account, clock) as state, daemon_lock(state.folder):
         with daemon_session(state, dry_run) as session:
             learn(session, progress)
             state.store.incidents.end("disconnected", clock())
             failures = _do_if_due(TRAINING, state)
-            with state.turn():
+            with state.mailbox_lock():
                 while session.step():
                     pass
-                tidy(state)
-        for chore in CHORES:
-            if chore is not TRAINING:
-                failures += _do_if_due(chore, state)
+                prune_state(state)
+        for job in JOBS:
+            if job is not TRAINING:
+                failures += _do_if_due(job, state)
         if refusal := state.store.incidents.lasting("move_refused"):
             failures.append(refusal.text)
         if failures:
@@ -64,21 +64,21 @@ def run_once(
 def learn(session: Session, progress: Progress = no_progress) -> None:
     """Take in all changes and all history, and judge nothing."""
     state = session.state
-    with state.turn():
-        session.catch_up(Depth.THOROUGH)
+    with state.mailbox_lock():
+        session.catch_up(Scope.FULL)
     while True:
         progress(state.account.name, state.store.copies.history_left())
-        with state.turn():
+        with state.mailbox_lock():
             if not session.take_history():
                 return
 
 
-def _do_if_due(chore: Chore, state: AccountState) -> list[str]:
+def _do_if_due(job: Job, state: AccountState) -> list[str]:
     """Returns the failure, if any: the rest of the pass goes on."""
     try:
-        if chore.is_due(state):
-            state.log.info("%s", chore.do(state))
+        if job.is_due(state):
+            state.log.info("%s", job.do(state))
     except HamkeepError as error:
-        chore.note_failure(state, error)
-        return [chore.describe_failure(error)]
+        job.note_failure(state, error)
+        return [job.describe_failure(error)]
     return []

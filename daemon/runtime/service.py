@@ -13,7 +13,7 @@ from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import MINUTE
 from hamkeep.daemon.runtime.malloc import use_one_heap
 from hamkeep.daemon.runtime.once import Progress
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.systemd.notify import notify, watchdog_seconds
 
 # Longer than any wait of a healthy mail loop, a silent server's time-out included.
@@ -33,28 +33,28 @@ def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progres
     config = load_config()
     with ExitStack() as running:
 
-        def start(config: Config) -> Crew:
+        def start(config: Config) -> Supervisor:
             running.close()
-            return running.enter_context(Crew(config, dry_run=dry_run, progress=progress))
+            return running.enter_context(Supervisor(config, dry_run=dry_run, progress=progress))
 
-        crew = start(config)
+        supervisor = start(config)
         notify("READY=1")
-        while _supervise(crew, signals) == signal.SIGHUP:
+        while _supervise(supervisor, signals) == signal.SIGHUP:
             notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
             try:
                 candidate = load_config()
-                crew, config = start(candidate), candidate
+                supervisor, config = start(candidate), candidate
                 _log.info("reloaded the config")
             except HamkeepError as error:
                 _log.error("kept the old config, as the new one is unusable: %s", error)
-                if not any(worker.is_alive() for worker in crew.workers):
-                    crew = start(config)
+                if not any(worker.is_alive() for worker in supervisor.workers):
+                    supervisor = start(config)
             notify("READY=1")
         notify("STOPPING=1")
     _log.info("stopped")
 
 
-def _supervise(crew: Crew, signals: SimpleQueue[int]) -> int:
+def _supervise(supervisor: Supervisor, signals: SimpleQueue[int]) -> int:
     """Feed the watchdog while every mail loop is turning. Returns the next signal."""
     tick = min(_TICK_SECONDS, (watchdog_seconds() or MINUTE) / 3)
     wait = min(tick, 1)
@@ -62,11 +62,11 @@ def _supervise(crew: Crew, signals: SimpleQueue[int]) -> int:
         with suppress(Empty):
             return signals.get(timeout=wait)
         wait = tick
-        crew.follow_clock()
-        alive = [worker for worker in crew.workers if worker.is_alive()]
+        supervisor.follow_clock()
+        alive = [worker for worker in supervisor.workers if worker.is_alive()]
         if not alive:
             raise HamkeepError("no account can be served, for the reasons given above.")
         connected = sum(worker.connected for worker in alive)
-        notify(f"STATUS={connected} of {count(len(crew.workers), 'account')} connected")
+        notify(f"STATUS={connected} of {count(len(supervisor.workers), 'account')} connected")
         if all(time.monotonic() - worker.beat_at < _LONGEST_SILENCE for worker in alive):
             notify("WATCHDOG=1")

@@ -14,21 +14,21 @@ from hamkeep.daemon.account import (
     AccountState,
     Clock,
     account_log,
+    daemon_lock,
     make_folder,
     open_account,
-    sole_daemon,
 )
 from hamkeep.daemon.records import HOUR, MINUTE
-from hamkeep.daemon.runtime.jobs import CHORES, Child, Chore
+from hamkeep.daemon.runtime.jobs import JOBS, Job, JobProcess
 from hamkeep.daemon.runtime.once import Progress, no_progress
 from hamkeep.daemon.runtime.worker import Worker
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 _STOP_SECONDS = 4
 _FIRST_RETRY = 15
 
 
-class Crew:
+class Supervisor:
     """Runs from entering a `with` block until leaving it."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Crew:
             Worker(
                 config,
                 account,
-                start_chores=self._start_chores,
+                start_jobs=self._start_jobs,
                 dry_run=dry_run,
                 progress=progress,
                 clock=clock,
@@ -53,7 +53,7 @@ class Crew:
             for account in config.accounts
         ]
         # One thread for each kind of chore, so that accounts take turns at it.
-        executors = {name: ThreadPoolExecutor(1) for name in ("default", *(c.name for c in CHORES))}
+        executors = {name: ThreadPoolExecutor(1) for name in ("default", *(c.name for c in JOBS))}
         self._scheduler = BackgroundScheduler(
             executors=executors,
             job_defaults={"misfire_grace_time": None, "coalesce": True},
@@ -62,22 +62,22 @@ class Crew:
         self._locks = ExitStack()
         self._guard = threading.Lock()
         self._stopping = False
-        self._children: set[Child] = set()
+        self._children: set[JobProcess] = set()
         self._not_before: dict[tuple[str, str], float] = {}
         self._failures: dict[tuple[str, str], int] = {}
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> "Supervisor":
         with ExitStack() as locks:
             for account in self._config.accounts:
-                locks.enter_context(sole_daemon(make_folder(self._config, account)))
+                locks.enter_context(daemon_lock(make_folder(self._config, account)))
             self._locks = locks.pop_all()
         self._scheduler.start()
-        intervals = {Depth.POLL: self._config.poll_seconds, Depth.THOROUGH: HOUR}
+        intervals = {Scope.ALL: self._config.poll_seconds, Scope.FULL: HOUR}
         for worker in self.workers:
             worker.start()
-            for depth, seconds in intervals.items():
+            for scope, seconds in intervals.items():
                 self._scheduler.add_job(
-                    worker.request, "interval", [depth], seconds=seconds, jitter=seconds / 10
+                    worker.request, "interval", [scope], seconds=seconds, jitter=seconds / 10
                 )
         return self
 
@@ -103,32 +103,32 @@ class Crew:
             if interval and job.next_run_time > now + 2 * interval:
                 job.modify(next_run_time=now)
 
-    def _start_chores(self, state: AccountState, worker: Worker) -> None:
-        for chore in CHORES:
-            key = (chore.name, worker.name)
-            if self._not_before.get(key, 0) <= time.monotonic() and chore.is_due(state):
+    def _start_jobs(self, state: AccountState, worker: Worker) -> None:
+        for job in JOBS:
+            key = (job.name, worker.name)
+            if self._not_before.get(key, 0) <= time.monotonic() and job.is_due(state):
                 self._not_before[key] = float("inf")
-                self._scheduler.add_job(self._do, args=[chore, worker], executor=chore.name)
+                self._scheduler.add_job(self._do, args=[job, worker], executor=job.name)
 
-    def _do(self, chore: Chore, worker: Worker) -> None:
-        key, delay = (chore.name, worker.name), 0.0
+    def _do(self, job: Job, worker: Worker) -> None:
+        key, delay = (job.name, worker.name), 0.0
         try:
-            account_log(worker.account).info("%s", self._in_child(chore, worker))
+            account_log(worker.account).info("%s", self._in_child(job, worker))
             self._failures[key] = 0
         except (HamkeepError, OSError) as error:
             delay = min(_FIRST_RETRY * 4 ** self._failures.get(key, 0), 60 * MINUTE)
             self._failures[key] = self._failures.get(key, 0) + 1
             if not self._stopping:
-                self._note_failure(chore, worker, error)
+                self._note_failure(job, worker, error)
         finally:
             self._not_before[key] = time.monotonic() + delay
-            worker.request(Depth.GLANCE)
+            worker.request(Scope.WATCHED)
 
-    def _in_child(self, chore: Chore, worker: Worker) -> str:
+    def _in_child(self, job: Job, worker: Worker) -> str:
         with self._guard:
             if self._stopping:
                 raise HamkeepError("hamkeep is stopping")
-            child = Child(chore, self._config, worker.account, self._clock())
+            child = JobProcess(job, self._config, worker.account, self._clock())
             self._children.add(child)
         try:
             return child.outcome()
@@ -136,11 +136,11 @@ class Crew:
             with self._guard:
                 self._children.discard(child)
 
-    def _note_failure(self, chore: Chore, worker: Worker, error: Exception) -> None:
-        account_log(worker.account).error("%s", chore.describe_failure(error))
+    def _note_failure(self, job: Job, worker: Worker, error: Exception) -> None:
+        account_log(worker.account).error("%s", job.describe_failure(error))
         # If the disk is full, the log line is all that can be had.
         with (
             suppress(HamkeepError),
             open_account(self._config, worker.account, self._clock) as state,
         ):
-            chore.note_failure(state, error)
+            job.note_failure(state, error)

@@ -13,15 +13,15 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, Clock, account_log, open_account
 from hamkeep.daemon.imap.connection import LoginRejected
 from hamkeep.daemon.records import HOUR, MINUTE
-from hamkeep.daemon.runtime.maintenance import tidy
+from hamkeep.daemon.runtime.maintenance import prune_state
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.store.database import StateUnusable
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 
-class Doorbell:
+class Wakeup:
     def __init__(self) -> None:
         self._inside, self._outside = socket.socketpair()
         for end in (self._inside, self._outside):
@@ -32,7 +32,7 @@ class Doorbell:
         """Readable from `ring` until `clear`."""
         return self._inside.fileno()
 
-    def ring(self) -> None:
+    def wake(self) -> None:
         with suppress(BlockingIOError):
             self._outside.send(b"!")
 
@@ -64,7 +64,7 @@ class Worker(threading.Thread):
         config: Config,
         account: Account,
         *,
-        start_chores: Callable[[AccountState, "Worker"], None],
+        start_jobs: Callable[[AccountState, "Worker"], None],
         dry_run: bool,
         progress: Progress,
         clock: Clock,
@@ -74,24 +74,24 @@ class Worker(threading.Thread):
         self.connected = False
         self.beat_at = time.monotonic()
         self._config = config
-        self._start_chores = start_chores
+        self._start_jobs = start_jobs
         self._dry_run = dry_run
         self._progress = progress
         self._clock = clock
         self._log = account_log(account)
         self._stopping = False
         self._failures = 0
-        self._requests: set[Depth] = set()
-        self._doorbell = Doorbell()
+        self._requests: set[Scope] = set()
+        self._wakeup = Wakeup()
 
-    def request(self, depth: Depth) -> None:
+    def request(self, scope: Scope) -> None:
         """Ask for a look. Any thread may."""
-        self._requests.add(depth)
-        self._doorbell.ring()
+        self._requests.add(scope)
+        self._wakeup.wake()
 
     def stop(self) -> None:
         self._stopping = True
-        self._doorbell.ring()
+        self._wakeup.wake()
 
     def run(self) -> None:
         with suppress(Stopped):
@@ -111,35 +111,35 @@ class Worker(threading.Thread):
             state.store.notes.set("connected", False)
             self._note_downtime(state)
             try:
-                with daemon_session(state, self._dry_run, self._pulse) as session:
+                with daemon_session(state, self._dry_run, self._heartbeat) as session:
                     self._watch(session)
             finally:
                 self.connected = False
 
     def _watch(self, session: Session) -> None:
-        state, depth = session.state, Depth.THOROUGH
-        chores_at, false_alarms = time.monotonic() + _EARLY_TRAINING_SECONDS, 0
+        state, scope = session.state, Scope.FULL
+        jobs_at, false_alarms = time.monotonic() + _EARLY_TRAINING_SECONDS, 0
         unsettled = True
         while True:
-            with state.turn():
-                changed = session.lookout.look(depth)
+            with state.mailbox_lock():
+                changed = session.poller.poll(scope)
                 self._note_connected(state)
                 busy = self._work(session)
-                unsettled = unsettled or changed or depth > Depth.GLANCE
-                if unsettled and (not busy or time.monotonic() >= chores_at):
-                    self._start_chores(state, self)
-                    chores_at, unsettled = time.monotonic() + _EARLY_TRAINING_SECONDS, busy
-                if depth == Depth.THOROUGH:
-                    tidy(state)
-            false_alarms = 0 if changed or busy or depth > Depth.GLANCE else false_alarms + 1
+                unsettled = unsettled or changed or scope > Scope.WATCHED
+                if unsettled and (not busy or time.monotonic() >= jobs_at):
+                    self._start_jobs(state, self)
+                    jobs_at, unsettled = time.monotonic() + _EARLY_TRAINING_SECONDS, busy
+                if scope == Scope.FULL:
+                    prune_state(state)
+            false_alarms = 0 if changed or busy or scope > Scope.WATCHED else false_alarms + 1
             if not busy:
                 # A server that always has something to say must not make this loop spin.
                 if false_alarms > _MOST_FALSE_ALARMS:
-                    self._doorbell.wait(1)
+                    self._wakeup.wait(1)
                 release_memory()
                 self._wait(session)
             self._failures = 0
-            depth = self._take_requests()
+            scope = self._take_requests()
 
     def _work(self, session: Session) -> bool:
         """Returns whether work is left."""
@@ -150,18 +150,18 @@ class Worker(threading.Thread):
         return busy
 
     def _wait(self, session: Session) -> None:
-        self._pulse()
-        if not session.mailbox.can_idle:
-            self._doorbell.wait(_WAIT_WITHOUT_IDLE)
-        elif session.lookout.inbox_is_as_seen():
-            session.mailbox.idle(_LONGEST_WAIT, self._doorbell.fileno())
+        self._heartbeat()
+        if not session.client.can_idle:
+            self._wakeup.wait(_WAIT_WITHOUT_IDLE)
+        elif session.poller.inbox_is_as_seen():
+            session.client.idle(_LONGEST_WAIT, self._wakeup.fileno())
 
-    def _take_requests(self) -> Depth:
-        self._doorbell.clear()
+    def _take_requests(self) -> Scope:
+        self._wakeup.clear()
         requests = [self._requests.pop() for _ in range(len(self._requests))]
-        return max(requests, default=Depth.GLANCE)
+        return max(requests, default=Scope.WATCHED)
 
-    def _pulse(self) -> None:
+    def _heartbeat(self) -> None:
         self.beat_at = time.monotonic()
         if self._stopping:
             raise Stopped
@@ -190,9 +190,9 @@ class Worker(threading.Thread):
             self._log.error("a fault in hamkeep itself (next try in %d s)", delay, exc_info=error)
         deadline = time.monotonic() + delay
         while (left := deadline - time.monotonic()) > 0:
-            self._doorbell.clear()
-            self._pulse()
-            self._doorbell.wait(min(left, _LONGEST_WAIT))
+            self._wakeup.clear()
+            self._heartbeat()
+            self._wakeup.wait(min(left, _LONGEST_WAIT))
 
 
 def retry_delay(failures: int, *, rejected: bool) -> float:

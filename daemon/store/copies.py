@@ -5,7 +5,7 @@ Copies with no message yet are the queue of what is still to be read.
 
 from collections.abc import Iterable
 
-from hamkeep.daemon.records import Copy, Folder, Mark
+from hamkeep.daemon.records import Copy, Folder, FolderStatus
 from hamkeep.daemon.store.database import Database
 
 _UNREAD = "message IS NULL AND retry_at <= ?"
@@ -24,7 +24,7 @@ class Folders:
 
     def all(self) -> dict[str, Folder]:
         return {
-            name: Folder(name, role, Mark(*mark), looked_at, gap_at)
+            name: Folder(name, role, FolderStatus(*mark), looked_at, gap_at)
             for name, role, *mark, looked_at, gap_at in self._db.run("SELECT * FROM folders")
         }
 
@@ -39,7 +39,7 @@ class Folders:
             (folder.name, folder.role, *folder.mark, folder.looked_at, folder.gap_at),
         )
 
-    def note_look(self, names: Iterable[str], now: float) -> None:
+    def note_poll(self, names: Iterable[str], now: float) -> None:
         query = "UPDATE folders SET looked_at = ? WHERE name = ?"
         self._db.run_many(query, [(now, name) for name in names])
 

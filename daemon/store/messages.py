@@ -28,7 +28,7 @@ class Messages:
     def with_fingerprint(self, fingerprint: bytes) -> Record | None:
         return next(iter(self._select("fingerprint = ?", fingerprint)), None)
 
-    def with_stamp(self, received_at: float, size: int) -> list[Record]:
+    def with_date_and_size(self, received_at: float, size: int) -> list[Record]:
         return self._select("received_at = ? AND size = ?", received_at, size)
 
     def with_message_id(self, message_id: str, limit: int = 20) -> list[Record]:

@@ -6,12 +6,12 @@ from itertools import accumulate, takewhile
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Mailbox
+from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import ConnectionLost
 from hamkeep.daemon.records import DAY, MINUTE, Copy
 from hamkeep.daemon.rules.fingerprint import header_digest
 from hamkeep.daemon.sync.identify import register
-from hamkeep.daemon.sync.recorder import Ledger
+from hamkeep.daemon.sync.recorder import Recorder
 from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES, parse
 
 # New mail waits for a batch of history to end, so those are smaller.
@@ -22,12 +22,12 @@ _HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
 _HEADER_BYTES = min(MAX_MESSAGE_BYTES, 256 * 1024)
 
 
-class Intake:
-    def __init__(self, state: AccountState, mailbox: Mailbox, ledger: Ledger) -> None:
+class Fetcher:
+    def __init__(self, state: AccountState, client: Client, recorder: Recorder) -> None:
         self._state = state
         self._store = state.store
-        self._mailbox = mailbox
-        self._ledger = ledger
+        self._client = client
+        self._recorder = recorder
 
     def take_arrivals(self) -> bool:
         """Returns whether there were any."""
@@ -52,7 +52,7 @@ class Intake:
         try:
             known, downloaded = self._download(batch)
             missing = self._record(batch, known, downloaded)
-            still_there = self._mailbox.flags([copy.uid for copy in missing])
+            still_there = self._client.flags([copy.uid for copy in missing])
         except ConnectionLost as error:
             # Some servers hang up on a message that they cannot read.
             self._put_off(batch, str(error))
@@ -76,25 +76,27 @@ class Intake:
         with self._store.transaction():
             for copy in batch:
                 if copy.uid in known:
-                    self._ledger.record_sighting(copy, self._store.messages.get(known[copy.uid]))
+                    self._recorder.record_sighting(copy, self._store.messages.get(known[copy.uid]))
                 elif copy.uid in downloaded:
                     self._take_in(copy, downloaded[copy.uid])
                 else:
                     missing.append(copy)
-            self._ledger.record_bulk(batch[0].found_at)
+            self._recorder.record_bulk(batch[0].found_at)
         return missing
 
     def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
         """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
-        if self._mailbox.selected != folder:
+        if self._client.selected != folder:
             expected = self._store.folders.uidvalidity(folder)
-            if self._mailbox.open(folder).uidvalidity != expected:
+            if self._client.open(folder).uidvalidity != expected:
                 raise ConnectionLost(f"the server renumbered {printable(folder)}")
         if batch[0].role == "sent":
-            return {}, self._mailbox.headers([copy.uid for copy in batch], _HEADER_BYTES)
-        alike = {c.uid: self._store.messages.with_stamp(c.received_at, c.size) for c in batch}
-        headers = self._mailbox.headers([uid for uid in alike if alike[uid]], _HEADER_BYTES)
+            return {}, self._client.headers([copy.uid for copy in batch], _HEADER_BYTES)
+        alike = {
+            c.uid: self._store.messages.with_date_and_size(c.received_at, c.size) for c in batch
+        }
+        headers = self._client.headers([uid for uid in alike if alike[uid]], _HEADER_BYTES)
         known = {}
         for uid, header in headers.items():
             digest = header_digest(header)
@@ -102,7 +104,7 @@ class Intake:
             if len(same) == 1:
                 known[uid] = same[0].id
         unknown = [copy.uid for copy in batch if copy.uid not in known]
-        return known, self._mailbox.beginnings(unknown, MAX_MESSAGE_BYTES)
+        return known, self._client.beginnings(unknown, MAX_MESSAGE_BYTES)
 
     def _take_in(self, copy: Copy, raw: bytes) -> None:
         if copy.role == "sent":
@@ -111,7 +113,7 @@ class Intake:
             self._store.contacts.add_sent(message.message_id, recipients, copy.received_at)
             self._store.copies.remove(copy)
         else:
-            self._ledger.record_sighting(copy, register(self._state, copy, raw))
+            self._recorder.record_sighting(copy, register(self._state, copy, raw))
 
     def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
         """Try each again alone, at once; after that, ever more rarely."""

@@ -13,7 +13,7 @@ from hamkeep.daemon.rules.new_mail import fresh_uids
 _BULK_SECONDS = 2 * MINUTE
 
 
-class Ledger:
+class Recorder:
     def __init__(self, state: AccountState) -> None:
         self._state = state
         self._store = state.store
@@ -29,7 +29,7 @@ class Ledger:
                     store.folders.drop(name)
                 store.notes.set("login", login)
 
-    def record_look(
+    def record_poll(
         self, looked_at: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
     ) -> None:
         store = self._store
@@ -45,7 +45,7 @@ class Ledger:
                 fresh = fresh_uids(change, last_look and min(last_look, now), now, changes)
                 absent_at = before.get(change.folder, min(before.values(), default=0))
                 self._queue(change, fresh, look, absent_at, now)
-            store.folders.note_look(looked_at, now)
+            store.folders.note_poll(looked_at, now)
 
     def record_sighting(self, copy: Copy, record: Record) -> None:
         """`copy` has been identified. Call within a transaction."""

@@ -4,9 +4,9 @@ import pytest
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon.records import DAY
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.daemon.session import open_session
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN
@@ -94,13 +94,13 @@ def test_renaming_junk_rescues_nothing(trained):
     assert trained.label(trained.old_spam[0]) == "spam presumed"
 
 
-@pytest.mark.parametrize("first_look", list(Depth))
-def test_renaming_junk_and_making_a_new_one_rescues_nothing(trained, first_look):
+@pytest.mark.parametrize("first_scope", list(Scope))
+def test_renaming_junk_and_making_a_new_one_rescues_nothing(trained, first_scope):
     with trained.state() as state, open_session(state) as session:
-        session.catch_up(Depth.POLL)
+        session.catch_up(Scope.ALL)
         trained.user.rename_folder("Junk", "Filed away")
         trained.user.create_folder("Junk")
-        session.catch_up(first_look)
+        session.catch_up(first_scope)
     trained.run().moved_spam()
     assert trained.corrections() == []
     assert not any((trained.label(raw) or "").startswith("ham") for raw in trained.old_spam)
@@ -110,8 +110,8 @@ def test_only_the_inbox_is_asked_for_news(trained, line):
     """Dovecot loses mail when asked so about a folder that has been deleted and made anew."""
     with trained.state() as state, open_session(state) as session:
         for folder, asked in (("Junk", 0), ("INBOX", 1)):
-            session.mailbox.open(folder)
-            session.mailbox.mark(folder)
+            session.client.open(folder)
+            session.client.mark(folder)
             assert line.count("NOOP") == asked
 
 
@@ -192,7 +192,7 @@ def test_an_invalid_folder_name_stops_nothing(trained, line):
 def test_a_server_that_refuses_idle_is_polled(trained, line):
     line.refuse_at("IDLE", times=99)
     trained.configure({"port": line.port}, poll_seconds=0.2)
-    with Crew(trained.config):
+    with Supervisor(trained.config):
         wait_until(lambda: line.count("IDLE"))
         spam = trained.deliver(trained.spam())
         wait_until(lambda: trained.user.where(spam) == ["Junk"])

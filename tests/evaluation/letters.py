@@ -2,11 +2,11 @@
 
 from hamkeep.cli.demo.mail import MadeUpMail
 from hamkeep.config.schema import Config
-from hamkeep.trainer.evaluation.corpus import Letter
+from hamkeep.trainer.evaluation.corpus import CorpusMessage
 from hamkeep.trainer.evaluation.runs import Judgement
 from hamkeep.trainer.mail.message import Message, parse
 from hamkeep.trainer.scoring.verdict import Verdict
-from hamkeep.trainer.training.examples import Basis, Example
+from hamkeep.trainer.training.examples import Example, LabelSource
 
 DEFAULTS = Config(accounts=())
 
@@ -15,20 +15,20 @@ def quietly(steps, title):
     return steps
 
 
-def letters_of(labels, basis=Basis.PRESUMED, senders=40):
+def letters_of(labels, basis=LabelSource.PRESUMED, senders=40):
     """A letter for each label, named by its place. Ham and spam have `senders` domains each."""
     mail = MadeUpMail()
 
     def letter(place, is_spam):
         sender = f"office@{'spam' if is_spam else 'ham'}{place % senders}.example"
         raw = (mail.spam if is_spam else mail.ham)(sender=sender)
-        return Letter(str(place), Example(parse(raw), is_spam, basis, place))
+        return CorpusMessage(str(place), Example(parse(raw), is_spam, basis, place))
 
     return [letter(place, is_spam) for place, is_spam in enumerate(labels)]
 
 
 def judged(is_spam, score, first_time=False, **fields):
     """As by a model whose threshold is 1."""
-    letter = Letter("", Example(Message(**fields), is_spam))
+    letter = CorpusMessage("", Example(Message(**fields), is_spam))
     verdict = Verdict.SPAM if score > 1 else Verdict.HAM
     return Judgement(letter, 1, score, 1, verdict, first_time, [])

@@ -107,8 +107,8 @@ def test_a_block_of_the_replay_is_what_train_and_score_give(run):
 
 def test_the_test_set_changes_nothing_else(run):
     other = run.files[:200] + [(not is_spam, file) for is_spam, file in run.files[:50]]
-    mailbox = from_files(other, in_order=True, limit=1000)
-    report = json.loads(as_json(evaluate(mailbox, DEFAULTS, quietly, **WALK)))
+    corpus = from_files(other, in_order=True, limit=1000)
+    report = json.loads(as_json(evaluate(corpus, DEFAULTS, quietly, **WALK)))
     assert [name for name in report if report[name] != run.report[name]] == ["test"]
 
 

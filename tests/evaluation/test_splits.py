@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from hamkeep.config.errors import HamkeepError, UsageError
-from hamkeep.trainer.evaluation.corpus import Letter, Mailbox, count_scored, from_account, has_order
+from hamkeep.trainer.evaluation.corpus import (
+    Corpus,
+    CorpusMessage,
+    count_scored,
+    from_account,
+    has_order,
+)
 from hamkeep.trainer.evaluation.replay import Walk, plan_walk, replay
 from hamkeep.trainer.evaluation.splits import (
     LEAST_HAM,
@@ -15,7 +21,7 @@ from hamkeep.trainer.evaluation.splits import (
 from hamkeep.trainer.evaluation.trials import Fold
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE, build_dataset
-from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Basis, Example
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource
 from hamkeep.trainer.training.pipeline import train
 from tests.evaluation.letters import DEFAULTS, letters_of, quietly
 
@@ -33,12 +39,12 @@ def senders(letters):
 
 def test_the_test_set_is_the_newest_fifth():
     letters = letters_of(MIXED)
-    split, choice = set_test_aside(Mailbox(letters, "index", 1000))
+    split, choice = set_test_aside(Corpus(letters, "index", 1000))
     assert (split.learned, split.held, choice) == (letters[:160], letters[160:], "newest")
 
 
 def test_when_all_spam_is_recent_the_test_set_is_picked_by_sender():
-    split, choice = set_test_aside(Mailbox(letters_of(SPAM_LAST, senders=20), "arrival", 1000))
+    split, choice = set_test_aside(Corpus(letters_of(SPAM_LAST, senders=20), "arrival", 1000))
     assert choice == "by_sender"
     assert count_scored(split.held) == (24, 12)
     assert not senders(split.held) & senders(split.learned)
@@ -46,7 +52,7 @@ def test_when_all_spam_is_recent_the_test_set_is_picked_by_sender():
 
 def test_folds_keep_a_sender_on_one_side_even_in_mail_that_is_not_scored():
     letters = letters_of(MIXED)
-    splits = folds_of(letters + letters_of([True] * 40, Basis.OWN_VERDICT))
+    splits = folds_of(letters + letters_of([True] * 40, LabelSource.OWN_VERDICT))
     assert sorted(int(name) for split in splits for name in names(split.held)) == [*range(200)]
     for split in splits:
         assert not senders(split.held) & senders(split.learned)
@@ -55,13 +61,13 @@ def test_folds_keep_a_sender_on_one_side_even_in_mail_that_is_not_scored():
 
 def test_the_least_mail_that_is_accepted_leaves_every_fold_enough_to_train():
     letters = letters_of([False] * LEAST_HAM + [True] * LEAST_SPAM, senders=1)
-    mailbox = Mailbox(letters, "shuffled", 1000)
-    require_enough(mailbox)
-    for split in folds_of(set_test_aside(mailbox)[0].learned):
+    corpus = Corpus(letters, "shuffled", 1000)
+    require_enough(corpus)
+    for split in folds_of(set_test_aside(corpus)[0].learned):
         ham, spam = count_scored(split.learned)
         assert ham >= MIN_HAM and spam >= MIN_SPAM
     with pytest.raises(HamkeepError, match="Raise --limit"):
-        require_enough(Mailbox(letters[1:], "shuffled", len(letters) - 1))
+        require_enough(Corpus(letters[1:], "shuffled", len(letters) - 1))
 
 
 def test_the_replay_waits_for_enough_spam():
@@ -73,17 +79,17 @@ def test_the_replay_waits_for_enough_spam():
 
 def test_the_replay_does_not_score_the_filters_own_verdicts():
     letters = letters_of(MIXED[:120])
-    mixed = [*letters[:110], *letters_of([True] * 5, Basis.OWN_VERDICT), *letters[110:]]
+    mixed = [*letters[:110], *letters_of([True] * 5, LabelSource.OWN_VERDICT), *letters[110:]]
     judgements = replay(mixed, Walk(100, 20), DEFAULTS, quietly)
     assert [each.letter for each in judgements] == letters[100:]
 
 
 def test_an_account_keeps_its_newest_mail_and_meets_outside_mail_when_it_came():
     own = letters_of([False] * 6)
-    outside = [Example(Message(), True, Basis.OUTSIDE, time) for time in (4.5, None)]
-    mailbox = from_account(own, outside, limit=3)
-    assert [each.example.received_at for each in mailbox.letters] == [None, 3, 4, 4.5, 5]
-    assert mailbox.at_limit
+    outside = [Example(Message(), True, LabelSource.OUTSIDE, time) for time in (4.5, None)]
+    corpus = from_account(own, outside, limit=3)
+    assert [each.example.received_at for each in corpus.letters] == [None, 3, 4, 4.5, 5]
+    assert corpus.at_limit
 
 
 @pytest.mark.parametrize(("labels", "expected"), [("hhss", False), ("sshh", False), ("hsh", True)])
@@ -94,7 +100,7 @@ def test_a_list_sorted_by_label_has_no_order(labels, expected):
 def test_held_mail_shapes_no_feature_and_is_read_as_new_mail_is():
     learned = letters_of(MIXED[:120])
     jargon = Message(text="zorblat quuxify frobnitz wibblet and the meeting")
-    held = [Letter("", Example(jargon, False))] * 5 + letters_of(MIXED)[190:]
+    held = [CorpusMessage("", Example(jargon, False))] * 5 + letters_of(MIXED)[190:]
     fold = Fold.of(Split(learned, held)).select((), VOCABULARY_SIZE)
 
     examples = [letter.example for letter in learned]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hamkeep.trainer.evaluation.corpus import Letter
+from hamkeep.trainer.evaluation.corpus import CorpusMessage
 from hamkeep.trainer.evaluation.curves import curves_of, missed_at
 from hamkeep.trainer.evaluation.families import read_families
 from hamkeep.trainer.evaluation.formatting import percent
@@ -33,7 +33,7 @@ def one_word_apart():
     """Only spam says "prize", but so do 2 of the 10 good messages that are held."""
 
     def letters(count, text, is_spam):
-        return [Letter("", Example(Message(text=text), is_spam))] * count
+        return [CorpusMessage("", Example(Message(text=text), is_spam))] * count
 
     learned = letters(40, "hello", False) + letters(20, "prize", True)
     held = letters(8, "hello", False) + letters(2, "prize", False) + letters(5, "prize", True)

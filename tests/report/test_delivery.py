@@ -9,7 +9,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.report.delivery import send_now
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.report.weeks import read, text_of
 from tests.support.waiting import wait_until
@@ -65,7 +65,7 @@ def test_the_resident_daemon_sends_a_notice_even_with_reports_off(blank):
     blank.run().at(weeks=1, hours=1)
     with blank.state() as state:
         state.store.incidents.begin("brake", "moving has stopped: run `hamkeep train`", 1)
-    with Crew(blank.config, clock=blank.clock):
+    with Supervisor(blank.config, clock=blank.clock):
         wait_until(blank.own_mail, "the notice")
     (notice,) = blank.run().own_mail()
     assert read(notice)["Subject"] == "hamkeep notice: The brake stopped the moving"

@@ -15,7 +15,7 @@ from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, percent
 from hamkeep.daemon.report.render import current_text
-from hamkeep.trainer.scoring.verdict import Standing, decide
+from hamkeep.trainer.scoring.verdict import Overrides, decide
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of
 
@@ -83,7 +83,7 @@ def test_no_cases_are_null(state):
 
 
 def test_the_lists_hold_what_is_still_worth_a_look(state):
-    blocked = decide(0, None, Standing(blocked=True)).reason
+    blocked = decide(0, None, Overrides(blocked=True)).reason
     for subject, facts in {
         "sure": MOVED,
         "blocked": MOVED | {"score": -1, "reason": blocked},

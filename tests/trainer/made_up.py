@@ -5,7 +5,7 @@ from functools import cache
 from hamkeep.cli.demo.mail import MadeUpMail
 from hamkeep.config.schema import ModelSettings
 from hamkeep.trainer.mail.message import parse
-from hamkeep.trainer.training.examples import Basis, Example
+from hamkeep.trainer.training.examples import Example, LabelSource
 from hamkeep.trainer.training.pipeline import train
 
 
@@ -20,7 +20,7 @@ def messages(kind, count, seed=0):
     return [parse(raw) for raw in raws(kind, count, seed)]
 
 
-def labelled(ham=(), spam=(), basis=Basis.PRESUMED):
+def labelled(ham=(), spam=(), basis=LabelSource.PRESUMED):
     return [Example(m, False, basis) for m in ham] + [Example(m, True, basis) for m in spam]
 
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from hamkeep.trainer.batch.pool import shared_out
+from hamkeep.trainer.batch.pool import parallel_map
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import STDIN, UnreadableFile, read_file
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.batches import LabelledBatch, digest
-from hamkeep.trainer.training.examples import Basis, Example
+from hamkeep.trainer.training.examples import Example, LabelSource
 
 Scored = tuple[str, float] | UnreadableFile
 
@@ -34,7 +34,7 @@ def read_files(files: Iterable[str]) -> Iterator[tuple[str, bytes] | UnreadableF
 
 
 def score_files(model: Model, files: Sequence[str]) -> Iterator[Scored]:
-    with shared_out(partial(_score, model), files, in_this_process=STDIN in files) as results:
+    with parallel_map(partial(_score, model), files, in_this_process=STDIN in files) as results:
         for result in results:
             yield from result
 
@@ -43,7 +43,7 @@ def score_files(model: Model, files: Sequence[str]) -> Iterator[Scored]:
 def digesting(files: Sequence[tuple[bool, str]]) -> Iterator[Callable[[], Digest]]:
     """Start on these labelled files, and give a function that waits for the result."""
     needs_stdin = any(name == STDIN for _, name in files)
-    with shared_out(_digest, files, in_this_process=needs_stdin) as parts:
+    with parallel_map(_digest, files, in_this_process=needs_stdin) as parts:
         yield partial(_join, parts)
 
 
@@ -72,7 +72,7 @@ def _digest(files: Sequence[tuple[bool, str]]) -> Digest:
                     result.errors.append(entry)
                 else:
                     result.names.append(entry[0])
-                    yield Example(parse(entry[1]), is_spam, Basis.PRESUMED)
+                    yield Example(parse(entry[1]), is_spam, LabelSource.PRESUMED)
 
     result.batches += digest(examples())
     return result

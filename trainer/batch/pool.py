@@ -21,7 +21,7 @@ _worker_job: Callable[[Any], Any]
 
 
 @contextmanager
-def shared_out(
+def parallel_map(
     job: Callable[[Sequence[_Item]], _Result], items: Sequence[_Item], *, in_this_process: bool
 ) -> Iterator[Iterator[_Result]]:
     """Start `job` on slices of `items`, and give its results in order."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hamkeep.trainer.mail import auth_results
 from hamkeep.trainer.mail.auth_results import Check
-from hamkeep.trainer.mail.domains import organisation
+from hamkeep.trainer.mail.domains import registered_domain
 from hamkeep.trainer.mail.headers import LIST_FIELDS, addresses_in
 from hamkeep.trainer.mail.message import Message
 
@@ -39,15 +39,15 @@ def is_genuine(message: Message, known: Collection[Route]) -> bool:
         return any(other.has_failed or other.list_domain for other in alike)
     if alike or not _is_direct(route) or not any(map(_is_direct, known)):
         return True
-    return bool(route.relay) and route.relay == organisation(_domain(message.sender))
+    return bool(route.relay) and route.relay == registered_domain(_domain(message.sender))
 
 
 def _route(message: Message, checks: list[Check]) -> Route:
     relay = net = ""
     if hop := auth_results.entry_hop(message):
-        name = organisation(hop.host or hop.helo)
+        name = registered_domain(hop.host or hop.helo)
         # Where the server looked up no name, a forger would simply claim the sender's.
-        is_borrowed = not hop.host and name == organisation(_domain(message.sender))
+        is_borrowed = not hop.host and name == registered_domain(_domain(message.sender))
         if "." in name and name[-1].isalpha() and not is_borrowed:
             relay = name
         separator = "." if "." in hop.ip else ":"
@@ -72,8 +72,8 @@ def _list_domain(message: Message, checks: list[Check], relay: str) -> str:
         return ""
     envelope = addresses_in(message.header("return-path")) + addresses_in(message.header("sender"))
     candidates = [relay, *(check.domain for check in checks), *map(_domain, envelope[:2])]
-    own = organisation(_domain(message.sender))
-    names = (organisation(candidate) for candidate in candidates[:20])
+    own = registered_domain(_domain(message.sender))
+    names = (registered_domain(candidate) for candidate in candidates[:20])
     return next((name for name in names if "." in name and name != own and name in fields), "")
 
 

@@ -10,13 +10,13 @@ from typing import Literal
 
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import read_file
-from hamkeep.trainer.training.examples import JUDGES, Basis, Example
+from hamkeep.trainer.training.examples import USER_LABELS, Example, LabelSource
 
 Order = Literal["arrival", "index", "shuffled"]
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class CorpusMessage:
     """An example, with the name by which the user can find it."""
 
     name: str
@@ -25,22 +25,25 @@ class Letter:
     @property
     def is_scored(self) -> bool:
         """The rest is only learned from."""
-        return self.example.basis in JUDGES
+        return self.example.basis in USER_LABELS
 
 
 @dataclass(frozen=True)
-class Mailbox:
-    letters: list[Letter]
+class Corpus:
+    letters: list[CorpusMessage]
     order: Order
     limit: int
 
     @property
     def at_limit(self) -> bool:
         """Some of the user's messages may have been left out."""
-        return sum(each.example.basis is not Basis.OUTSIDE for each in self.letters) == self.limit
+        return (
+            sum(each.example.basis is not LabelSource.OUTSIDE for each in self.letters)
+            == self.limit
+        )
 
 
-def count_scored(letters: Sequence[Letter]) -> tuple[int, int]:
+def count_scored(letters: Sequence[CorpusMessage]) -> tuple[int, int]:
     """Ham and spam."""
     labels = [letter.example.is_spam for letter in letters if letter.is_scored]
     return labels.count(False), labels.count(True)
@@ -51,26 +54,29 @@ def has_order(files: Sequence[tuple[bool, str]]) -> bool:
     return sum(before != after for (before, _), (after, _) in pairwise(files)) > 1
 
 
-def from_files(files: Iterable[tuple[bool, str]], *, in_order: bool, limit: int) -> Mailbox:
+def from_files(files: Iterable[tuple[bool, str]], *, in_order: bool, limit: int) -> Corpus:
     """Date headers are no help with the order, since senders write them."""
     letters = (
-        Letter(name, Example(parse(raw), is_spam, Basis.PRESUMED))
+        CorpusMessage(name, Example(parse(raw), is_spam, LabelSource.PRESUMED))
         for is_spam, file in files
         for name, raw in read_file(file)
     )
     if in_order:
-        return Mailbox(list(deque(letters, limit)), "index", limit)
-    return Mailbox(_sample(letters, limit), "shuffled", limit)
+        return Corpus(list(deque(letters, limit)), "index", limit)
+    return Corpus(_sample(letters, limit), "shuffled", limit)
 
 
-def from_account(own: Iterable[Letter], outside: Iterable[Example], limit: int) -> Mailbox:
+def from_account(own: Iterable[CorpusMessage], outside: Iterable[Example], limit: int) -> Corpus:
     """`own` comes oldest first. Outside mail without a date counts as there from the start."""
-    letters = [*_sample((Letter("", example) for example in outside), limit), *deque(own, limit)]
+    letters = [
+        *_sample((CorpusMessage("", example) for example in outside), limit),
+        *deque(own, limit),
+    ]
     letters.sort(key=lambda letter: letter.example.received_at or 0)
-    return Mailbox(letters, "arrival", limit)
+    return Corpus(letters, "arrival", limit)
 
 
-def _sample(letters: Iterable[Letter], size: int) -> list[Letter]:
+def _sample(letters: Iterable[CorpusMessage], size: int) -> list[CorpusMessage]:
     """In a random order, the same at every run, without holding more than `size` at once."""
     random = Random(0)
     return heapq.nsmallest(size, letters, key=lambda _: random.random())

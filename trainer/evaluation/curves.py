@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from hamkeep.trainer.evaluation.formatting import percent
 from hamkeep.trainer.evaluation.runs import Judgement
-from hamkeep.trainer.features.keys import Flags, Floats
+from hamkeep.trainer.features.keys import Floats, Mask
 from hamkeep.trainer.metrics import Confusion
 
 _POINTS = 150
@@ -35,12 +35,12 @@ class Curves:
     reading: str
 
 
-def ranking_error(is_spam: Flags, scores: Floats) -> float:
+def ranking_error(is_spam: Mask, scores: Floats) -> float:
     """1 - AUC: how often a good message outscores a spam, a tie counting half."""
     return round(1 - float(roc_auc_score(is_spam, scores)), 12)
 
 
-def missed_at(ham_loss: float, is_spam: Flags, scores: Floats) -> int:
+def missed_at(ham_loss: float, is_spam: Mask, scores: Floats) -> int:
     """The spams missed at the best threshold, in hindsight, that loses no more than this."""
     ham = np.sort(scores[~is_spam])[::-1]
     return int(np.sum(scores[is_spam] <= ham[int(ham_loss * len(ham))]))

@@ -7,7 +7,7 @@ from math import ceil
 
 from hamkeep.config.errors import UsageError
 from hamkeep.config.schema import Config
-from hamkeep.trainer.evaluation.corpus import Letter
+from hamkeep.trainer.evaluation.corpus import CorpusMessage
 from hamkeep.trainer.evaluation.progress import Track
 from hamkeep.trainer.evaluation.runs import Judgement, judge
 from hamkeep.trainer.evaluation.splits import Split, has_at_least, scored_places
@@ -25,7 +25,7 @@ class Walk:
     block: int
 
 
-def plan_walk(letters: Sequence[Letter], start: int | None, block: int | None) -> Walk:
+def plan_walk(letters: Sequence[CorpusMessage], start: int | None, block: int | None) -> Walk:
     """By default from a quarter of the way. Never before there is enough mail for a model."""
     places = scored_places(letters)
     earliest = bisect_left(
@@ -40,7 +40,9 @@ def plan_walk(letters: Sequence[Letter], start: int | None, block: int | None) -
     return Walk(start, block or ceil((len(places) - start) / _BLOCKS))
 
 
-def replay(letters: Sequence[Letter], walk: Walk, config: Config, track: Track) -> list[Judgement]:
+def replay(
+    letters: Sequence[CorpusMessage], walk: Walk, config: Config, track: Track
+) -> list[Judgement]:
     places = scored_places(letters)
 
     def split(at: int) -> Split:

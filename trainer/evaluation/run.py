@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hamkeep.config.schema import Config
-from hamkeep.trainer.evaluation.corpus import Mailbox, Order, count_scored
+from hamkeep.trainer.evaluation.corpus import Corpus, Order, count_scored
 from hamkeep.trainer.evaluation.curves import Curves, curves_of
 from hamkeep.trainer.evaluation.families import Families, study_families
 from hamkeep.trainer.evaluation.learning import Learning, study_learning
@@ -20,7 +20,7 @@ from hamkeep.trainer.evaluation.tally import BETA, Figures, figures_of
 from hamkeep.trainer.evaluation.trials import Bench, Fold
 from hamkeep.trainer.evaluation.tuning import Tuning, study_regularisation, study_vocabulary
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
-from hamkeep.trainer.training.examples import Basis
+from hamkeep.trainer.training.examples import LabelSource
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Evaluation:
 
 
 def evaluate(
-    mailbox: Mailbox,
+    corpus: Corpus,
     config: Config,
     track: Track,
     *,
@@ -89,9 +89,9 @@ def evaluate(
     block: int | None = None,
     with_test_set: bool = True,
 ) -> Evaluation:
-    require_enough(mailbox)
-    test, test_choice = set_test_aside(mailbox) if with_test_set else (None, None)
-    letters = test.learned if test else mailbox.letters
+    require_enough(corpus)
+    test, test_choice = set_test_aside(corpus) if with_test_set else (None, None)
+    letters = test.learned if test else corpus.letters
 
     walk = plan_walk(letters, start, block)
     replayed = replay(letters, walk, config, track)
@@ -103,7 +103,7 @@ def evaluate(
     without = config.model.without_families
     targets = config.target_precision, config.max_ham_loss
     return Evaluation(
-        mail=_describe(mailbox),
+        mail=_describe(corpus),
         method=Method(*targets, config.model.kind, without, BETA, len(splits), walk, test_choice),
         replay=_run(replayed, config, curves_of(replayed)),
         cross_validation=_run(validated, config, curves_of(validated)),
@@ -119,13 +119,13 @@ def evaluate(
     )
 
 
-def _describe(mailbox: Mailbox) -> Mail:
-    bases = Counter(letter.example.basis for letter in mailbox.letters)
+def _describe(corpus: Corpus) -> Mail:
+    bases = Counter(letter.example.basis for letter in corpus.letters)
     return Mail(
-        *count_scored(mailbox.letters),
-        labels={basis.value: bases[basis] for basis in Basis},
-        order=mailbox.order,
-        at_limit=mailbox.at_limit,
+        *count_scored(corpus.letters),
+        labels={basis.value: bases[basis] for basis in LabelSource},
+        order=corpus.order,
+        at_limit=corpus.at_limit,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hamkeep.config.schema import Config
-from hamkeep.trainer.evaluation.corpus import Letter
+from hamkeep.trainer.evaluation.corpus import CorpusMessage
 from hamkeep.trainer.evaluation.splits import Split
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.explanation import Clue, explain
@@ -15,7 +15,7 @@ from hamkeep.trainer.training.pipeline import train
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    letter: Letter
+    letter: CorpusMessage
     round: int
     """Which model judged it: the block of a replay, or the fold."""
     score: float

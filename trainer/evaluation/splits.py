@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.trainer.evaluation.corpus import Letter, Mailbox, count_scored
+from hamkeep.trainer.evaluation.corpus import Corpus, CorpusMessage, count_scored
 from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.training.cross_validation import grouped_folds
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM
@@ -19,8 +19,8 @@ TestChoice = Literal["newest", "by_sender"]
 
 
 class Split(NamedTuple):
-    learned: Sequence[Letter]
-    held: Sequence[Letter]
+    learned: Sequence[CorpusMessage]
+    held: Sequence[CorpusMessage]
 
 
 def _before_holding_out(count: int) -> int:
@@ -31,36 +31,36 @@ _FOLDS_NEED = _before_holding_out(MIN_HAM), _before_holding_out(MIN_SPAM)
 LEAST_HAM, LEAST_SPAM = map(_before_holding_out, _FOLDS_NEED)
 
 
-def has_at_least(letters: Sequence[Letter], least_ham: int, least_spam: int) -> bool:
+def has_at_least(letters: Sequence[CorpusMessage], least_ham: int, least_spam: int) -> bool:
     ham, spam = count_scored(letters)
     return ham >= least_ham and spam >= least_spam
 
 
-def require_enough(mailbox: Mailbox) -> None:
-    if not has_at_least(mailbox.letters, LEAST_HAM, LEAST_SPAM):
-        ham, spam = count_scored(mailbox.letters)
+def require_enough(corpus: Corpus) -> None:
+    if not has_at_least(corpus.letters, LEAST_HAM, LEAST_SPAM):
+        ham, spam = count_scored(corpus.letters)
         raise HamkeepError(
             f"Evaluating needs at least {LEAST_HAM} good messages and {LEAST_SPAM} spams, but has "
             f"{ham:,} and {spam:,}. Filtering needs only {MIN_HAM} and {MIN_SPAM}; the rest is "
-            f"held back to try the filter on. {_remedy(mailbox)}"
+            f"held back to try the filter on. {_remedy(corpus)}"
         )
 
 
-def _remedy(mailbox: Mailbox) -> str:
-    if mailbox.at_limit:
+def _remedy(corpus: Corpus) -> str:
+    if corpus.at_limit:
         return "Raise --limit."
-    if mailbox.order == "arrival":
+    if corpus.order == "arrival":
         return "An account's mail is collected by `hamkeep run`."
     return "Add more mail."
 
 
-def set_test_aside(mailbox: Mailbox) -> tuple[Split, TestChoice]:
+def set_test_aside(corpus: Corpus) -> tuple[Split, TestChoice]:
     """The newest fifth, unless that is unknown or leaves either side short of ham or spam.
 
     That is common in a real account, whose Junk folder goes back only a month.
     """
-    letters = mailbox.letters
-    if mailbox.order != "shuffled":
+    letters = corpus.letters
+    if corpus.order != "shuffled":
         places = scored_places(letters)
         cut = places[-(len(places) // PARTS)]
         older, newest = letters[:cut], letters[cut:]
@@ -69,11 +69,11 @@ def set_test_aside(mailbox: Mailbox) -> tuple[Split, TestChoice]:
     return folds_of(letters)[0], "by_sender"
 
 
-def scored_places(letters: Sequence[Letter]) -> list[int]:
+def scored_places(letters: Sequence[CorpusMessage]) -> list[int]:
     return [place for place, letter in enumerate(letters) if letter.is_scored]
 
 
-def folds_of(letters: Sequence[Letter]) -> list[Split]:
+def folds_of(letters: Sequence[CorpusMessage]) -> list[Split]:
     """Grouped as training groups them. Every scored letter is held in exactly one."""
     places = scored_places(letters)
     is_spam = np.array([letter.example.is_spam for letter in letters])

@@ -11,7 +11,7 @@ import numpy as np
 from hamkeep.trainer.features import passages
 from hamkeep.trainer.features.header import header_tokens
 from hamkeep.trainer.features.keys import FAMILIES as FAMILIES
-from hamkeep.trainer.features.keys import Bytes, Flags, Keys, Kind, distinct, keys_of
+from hamkeep.trainer.features.keys import Bytes, Keys, Kind, Mask, distinct, keys_of
 from hamkeep.trainer.features.shape import shape_tokens
 from hamkeep.trainer.features.spelling import DISGUISE_MEASURES, MEASURES, Spellings
 from hamkeep.trainer.features.words import MessageWords, Texts, texts_of
@@ -47,7 +47,7 @@ def sample(message: Message) -> Sample:
 
 
 @dataclass(frozen=True)
-class Extract:
+class FeatureBatch:
     """The features of a batch, but for spelling, which needs the words that the user knows."""
 
     key: Keys
@@ -55,7 +55,7 @@ class Extract:
     place: passages.Places
     spellings: Spellings
 
-    def completed(self, measures: Flags) -> tuple[Keys, Bytes, passages.Places]:
+    def completed(self, measures: Mask) -> tuple[Keys, Bytes, passages.Places]:
         """All keys in order, with rows and places, given the result of `spellings.measure`."""
         measure, row = np.nonzero(measures.T)
         rows = row.astype(np.uint8)
@@ -66,7 +66,7 @@ class Extract:
         )
 
 
-def extract(samples: Sequence[Sample]) -> Extract:
+def extract(samples: Sequence[Sample]) -> FeatureBatch:
     """`samples` is one of `batches`."""
     texts, shapes, headers = zip(*samples, strict=True)
     words = MessageWords(texts)
@@ -75,7 +75,7 @@ def extract(samples: Sequence[Sample]) -> Extract:
         rows = np.arange(len(samples), dtype=np.uint8).repeat(list(map(len, hashes)))
         found.append((_keys(kind, chain(*hashes)), rows, passages.everywhere(len(rows))))
     keys, rows, first, last = distinct(*map(np.concatenate, zip(*found, strict=True)))
-    return Extract(keys, rows, passages.span(first, last), words.spellings())
+    return FeatureBatch(keys, rows, passages.span(first, last), words.spellings())
 
 
 def feature_names(message: Message) -> dict[int, str]:

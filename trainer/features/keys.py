@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Keys = NDArray[np.uint32]
 Bytes = NDArray[np.uint8]
 Indexes = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 
@@ -46,7 +46,7 @@ def find(known: Keys, keys: Keys) -> Indexes:
     return np.where(known[places] == different, places, -1).repeat(repeats)
 
 
-def contains(known: Keys, keys: Keys) -> Flags:
+def contains(known: Keys, keys: Keys) -> Mask:
     return find(known, keys) >= 0
 
 
@@ -90,5 +90,5 @@ def kinds_of(keys: Keys) -> Keys:
     return keys >> np.uint32(_HASH_BITS)
 
 
-def in_families(keys: Keys, families: Collection[str]) -> Flags:
+def in_families(keys: Keys, families: Collection[str]) -> Mask:
     return np.isin(kinds_of(keys), [kind for family in families for kind in FAMILIES[family]])

@@ -7,7 +7,7 @@ real ham appended to each spam, recall fell by 9 points on whole texts alone, an
 
 import numpy as np
 
-from hamkeep.trainer.features.keys import Bytes, Flags, Floats, Indexes
+from hamkeep.trainer.features.keys import Bytes, Floats, Indexes, Mask
 
 # A place is two zones in one byte: that of a feature's first occurrence, counted from the start,
 # and that of its last, counted back from the end. Places rise along the text.
@@ -54,6 +54,6 @@ def sum_by_passage(by_place: Floats) -> Floats:
     return np.concatenate([openings, endings], axis=-1)
 
 
-def is_in_passage(places: Places, passages: Indexes) -> Flags:
+def is_in_passage(places: Places, passages: Indexes) -> Mask:
     membership = sum_by_passage(np.eye(PLACES))
     return np.asarray(membership[places, passages] > 0)

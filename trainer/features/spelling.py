@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from hamkeep.trainer.features.keys import Bytes, Flags, Indexes, Keys, contains, distinct
+from hamkeep.trainer.features.keys import Bytes, Indexes, Keys, Mask, contains, distinct
 from hamkeep.trainer.features.tokenizer import Words, read_words
 
 # Shorter words are mostly abbreviations, and match a dictionary word by chance.
@@ -28,7 +28,7 @@ class Spellings:
     altered_row: Bytes
 
     @classmethod
-    def of(cls, words: Words, chosen: Flags, rows: Bytes, messages: int) -> "Spellings":
+    def of(cls, words: Words, chosen: Mask, rows: Bytes, messages: int) -> "Spellings":
         checked = chosen & words.spelled & (words.length >= _MIN_LETTERS)
         altered = checked & words.altered
         return cls(
@@ -37,7 +37,7 @@ class Spellings:
             *distinct(words.hash[altered], rows[altered])[:2],
         )
 
-    def measure(self, lexicon: Keys) -> Flags:
+    def measure(self, lexicon: Keys) -> Mask:
         """For each message, which of `MEASURES` hold."""
         total = self._count(self.row)
         unknown = self._count(self.row[~contains(lexicon, self.word)])

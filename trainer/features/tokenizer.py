@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from hamkeep.trainer.features import characters
-from hamkeep.trainer.features.keys import Bytes, Flags, Indexes, Keys
+from hamkeep.trainer.features.keys import Bytes, Indexes, Keys, Mask
 
 _BASE = 0x9E3779B1
 _RUN = 1024
@@ -30,8 +30,8 @@ class Words:
     hash: Keys
     style: Keys  # The forms of its first and last character, and of those just outside it.
     length: Indexes
-    spelled: Flags  # Made of letters, so that it could be in a dictionary.
-    altered: Flags  # Not written as it reads: v1agra, f.r.e.e, a letter of another script.
+    spelled: Mask  # Made of letters, so that it could be in a dictionary.
+    altered: Mask  # Not written as it reads: v1agra, f.r.e.e, a letter of another script.
     _source: str
     _start: Indexes
     _skipped: Indexes
@@ -107,7 +107,7 @@ def _alterations(reading: Keys, kind: Bytes, skipped: Indexes) -> Indexes:
     return np.concatenate([odd, skipped[is_latin[skipped - 1] & is_latin[skipped]]])
 
 
-def _undated(hashes: Keys, is_number: Flags, length: Indexes) -> Keys:
+def _undated(hashes: Keys, is_number: Mask, length: Indexes) -> Keys:
     """One hash for all months, and one for all numbers that could be a day, an hour or a year.
 
     When a message was written says nothing about the next one.
@@ -118,7 +118,7 @@ def _undated(hashes: Keys, is_number: Flags, length: Indexes) -> Keys:
     return hashes
 
 
-def _styles(entries: characters.Entries, start: Indexes, end: Indexes, altered: Flags) -> Keys:
+def _styles(entries: characters.Entries, start: Indexes, end: Indexes, altered: Mask) -> Keys:
     before, first, last, after = (
         characters.forms(entries.take(places)) for places in (start - 1, start, end - 1, end)
     )

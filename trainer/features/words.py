@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hamkeep.trainer.features import passages
-from hamkeep.trainer.features.keys import Bytes, Flags, Keys, Kind, keys_of
+from hamkeep.trainer.features.keys import Bytes, Keys, Kind, Mask, keys_of
 from hamkeep.trainer.features.spelling import Spellings
 from hamkeep.trainer.features.tokenizer import read_words, scramble
 from hamkeep.trainer.mail.message import Message
@@ -19,7 +19,7 @@ _MAX_SUBJECT_CHARS, _MAX_RECEIVED_CHARS = 300, 2000
 class _Feature(NamedTuple):
     kind: Kind
     label: str
-    starts: Flags
+    starts: Mask
     """The words at which one begins."""
     hashes: Keys
     """One for every word."""

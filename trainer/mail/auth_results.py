@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hamkeep.trainer.mail.domains import organisation
+from hamkeep.trainer.mail.domains import registered_domain
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.received import Hop, is_from_outside, read_hop
 
@@ -79,7 +79,7 @@ def _author(report: str) -> str:
 
 
 def _provider(host: str) -> str:
-    name = organisation(host)
+    name = registered_domain(host)
     return _SAME_PROVIDER.get(name, name)
 
 

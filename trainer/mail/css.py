@@ -32,7 +32,7 @@ _HEX = re.compile(r"#?[0-9a-f]{6}|#[0-9a-f]{3}")
 _TRANSPARENT = (-1, -1, -1)
 
 
-class Look(NamedTuple):
+class ComputedStyle(NamedTuple):
     """What an element passes on to its content. A colour is None if it cannot be known."""
 
     is_hidden: bool = False
@@ -91,7 +91,7 @@ def declarations_for(
     return css
 
 
-def restyle(parent: Look, css: str) -> Look:
+def restyle(parent: ComputedStyle, css: str) -> ComputedStyle:
     """The look of an element with these declarations, each of which follows a semicolon."""
     if "/*" in css:
         css = _COMMENT.sub("", css)
@@ -102,7 +102,7 @@ def restyle(parent: Look, css: str) -> Look:
         found.sort(key=lambda declaration: "!" in declaration[1])
     values = {name: value.partition("!")[0].rstrip() for name, value in found}
     if _is_removed(values):
-        return Look(is_hidden=True, is_removed=True)
+        return ComputedStyle(is_hidden=True, is_removed=True)
     _, _, is_invisible, font_px, colour, background = parent
     for name, value in values.items():
         if name == "color" and value not in ("inherit", "currentcolor", ""):
@@ -117,7 +117,7 @@ def restyle(parent: Look, css: str) -> Look:
     if values.get("background-image", "none") != "none":
         background = None
     is_hidden = is_invisible or font_px < _SMALLEST_LEGIBLE_PX or _blends_in(colour, background)
-    return Look(is_hidden, False, is_invisible, font_px, colour, background)
+    return ComputedStyle(is_hidden, False, is_invisible, font_px, colour, background)
 
 
 def _is_removed(values: dict[str, str]) -> bool:

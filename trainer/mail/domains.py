@@ -7,7 +7,7 @@ _SECOND_LEVELS = frozenset(
 )
 
 
-def organisation(host: str) -> str:
+def registered_domain(host: str) -> str:
     """The registered domain of a host name: example.co.uk for mail.example.co.uk.
 
     A rule of thumb, not the Public Suffix List, whose updates would change stored keys.
@@ -20,4 +20,4 @@ def organisation(host: str) -> str:
 @lru_cache(256)
 def domain_of(address: str) -> str:
     """The registered domain of an address or a host."""
-    return organisation(address.rpartition("@")[2])
+    return registered_domain(address.rpartition("@")[2])

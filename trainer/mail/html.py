@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from hamkeep.trainer.mail.css import STYLING, Look, declarations_for, read_style_sheets, restyle
+from hamkeep.trainer.mail.css import (
+    STYLING,
+    ComputedStyle,
+    declarations_for,
+    read_style_sheets,
+    restyle,
+)
 from hamkeep.trainer.mail.limits import (
     MAX_HTML_CHARS,
     MAX_HTML_TAGS,
@@ -93,7 +99,7 @@ class _Reader:
         self.hidden: list[str] = []
         self.tags: defaultdict[str, int] = defaultdict(int)
         self._rules = rules
-        self._looks: dict[tuple[Look, str], Look] = {}
+        self._styles: dict[tuple[ComputedStyle, str], ComputedStyle] = {}
         self._style_budget = _MAX_STYLE_CHARS
 
     def read(self, root: LexborNode) -> None:
@@ -101,24 +107,24 @@ class _Reader:
 
         It keeps its own stack, since unclosed tags nest deeper than Python recurses.
         """
-        shown, tags, rules, looks = self.shown, self.tags, self._rules, self._looks
-        open_elements: list[tuple[LexborNode, Look, str, str | None, int]] = []
+        shown, tags, rules, styles = self.shown, self.tags, self._rules, self._styles
+        open_elements: list[tuple[LexborNode, ComputedStyle, str, str | None, int]] = []
         node: LexborNode | None = root
-        look = Look()
+        style = ComputedStyle()
         while True:
             if node is None:
                 if not open_elements:
                     return
-                node, look, gap, url, start = open_elements.pop()
+                node, style, gap, url, start = open_elements.pop()
                 if url:
                     self._add_link(url, start)
                 if gap and shown[-1] is not gap:
                     shown.append(gap)
             elif text := node.text_content:
                 if text.isspace():
-                    if shown[-1][-1] != " " and not look.is_removed:
+                    if shown[-1][-1] != " " and not style.is_removed:
                         shown.append(" ")
-                elif look.is_hidden:
+                elif style.is_hidden:
                     self.hidden += (text, " ")
                 else:
                     if shown[-1][-1].isalpha() and text[0].isalpha():
@@ -126,33 +132,33 @@ class _Reader:
                     shown.append(text)
             elif (tag := node.tag or "-") == "br":
                 tags[tag] += 1
-                if not look.is_removed:
+                if not style.is_removed:
                     shown.append(_LINE)
             elif tag[0] != "-":
                 tag = tag.removeprefix(RENAMED)
                 tags[tag] += 1
                 attributes = node.attributes
-                outer = look
+                outer = style
                 may_be_styled = rules or not STYLING.isdisjoint(attributes)
                 if may_be_styled and (css := declarations_for(tag, attributes, rules)):
-                    look = looks.get((outer, css)) or self._restyle(outer, css)
-                gap = _BREAKS[tag] if tag in _BREAKS and not look.is_removed else ""
+                    style = styles.get((outer, css)) or self._restyle(outer, css)
+                gap = _BREAKS[tag] if tag in _BREAKS and not style.is_removed else ""
                 if gap and shown[-1] is not gap:
                     shown.append(gap)
                 if tag == "img":
-                    self._add_image(attributes, look)
+                    self._add_image(attributes, style)
                 url = attributes.get("href") if tag in ("a", "area") else None
                 open_elements.append((node, outer, gap, url, len(shown)))
                 node = None if tag in _NOT_SHOWN else node.first_child
                 continue
             node = node.next
 
-    def _restyle(self, parent: Look, css: str) -> Look:
+    def _restyle(self, parent: ComputedStyle, css: str) -> ComputedStyle:
         self._style_budget -= len(css)
         if self._style_budget < 0:
             return parent
-        look = self._looks[parent, css] = restyle(parent, css)
-        return look
+        style = self._styles[parent, css] = restyle(parent, css)
+        return style
 
     def _add_link(self, url: str, start: int) -> None:
         if len(self.page.links) > MAX_LINKS:
@@ -161,11 +167,11 @@ class _Reader:
         words = "".join(pieces)[:_MAX_LABEL_CHARS].replace("\0", "").split()
         self.page.links.append(Link(url[:MAX_VALUE_CHARS].strip(), " ".join(words)))
 
-    def _add_image(self, attributes: Mapping[str, str | None], look: Look) -> None:
+    def _add_image(self, attributes: Mapping[str, str | None], style: ComputedStyle) -> None:
         url = (attributes.get("src") or "")[:MAX_VALUE_CHARS].strip()
         alt = (attributes.get("alt") or "")[:_MAX_LABEL_CHARS]
         is_tiny = attributes.get("width") in _TINY or attributes.get("height") in _TINY
-        self.page.images.append(Image(url, alt, is_tiny or look.is_removed))
+        self.page.images.append(Image(url, alt, is_tiny or style.is_removed))
 
 
 RENAMED = "x-"

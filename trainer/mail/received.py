@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hamkeep.trainer.mail.domains import organisation
+from hamkeep.trainer.mail.domains import registered_domain
 
 _MAX_HOP_CHARS = 600
 
@@ -62,4 +62,8 @@ def is_from_outside(hop: Hop) -> bool:
     if hop.by.endswith(_MICROSOFT):
         return hop.by.endswith(".mail.protection.outlook.com")
     # Mail between two customers of one provider still enters through its MX.
-    return hop.by.startswith("mx") or not hop.host or organisation(hop.host) != organisation(hop.by)
+    return (
+        hop.by.startswith("mx")
+        or not hop.host
+        or registered_domain(hop.host) != registered_domain(hop.by)
+    )

@@ -15,7 +15,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Overrides:
     """What an account knows of a message apart from its score. The first that holds decides."""
 
     protected: bool = False
@@ -31,19 +31,19 @@ class Decision:
     reason: str
 
 
-NOTHING_KNOWN = Standing()
+NOTHING_KNOWN = Overrides()
 
 
-def decide(score: float, model: "Model", standing: Standing = NOTHING_KNOWN) -> Decision:
-    if standing.protected:
+def decide(score: float, model: "Model", overrides: Overrides = NOTHING_KNOWN) -> Decision:
+    if overrides.protected:
         return Decision(Verdict.HAM, "you marked this message as good")
-    if standing.allowed:
+    if overrides.allowed:
         return Decision(Verdict.HAM, "the sender is on your allow list")
-    if standing.blocked:
+    if overrides.blocked:
         return Decision(Verdict.SPAM, "the sender is on your block list")
-    if standing.trusted:
+    if overrides.trusted:
         return Decision(Verdict.HAM, "it comes from someone you trust")
-    if standing.twin_of_junked:
+    if overrides.twin_of_junked:
         return Decision(Verdict.SPAM, "it is nearly the same as a message you junked")
     if score > model.threshold:
         return Decision(Verdict.SPAM, "its score is above the threshold")

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hamkeep.trainer.features.extraction import Extract, Sample, batches, extract, sample
-from hamkeep.trainer.features.keys import Flags
+from hamkeep.trainer.features.extraction import FeatureBatch, Sample, batches, extract, sample
+from hamkeep.trainer.features.keys import Mask
 from hamkeep.trainer.mail.headers import LIST_FIELDS
-from hamkeep.trainer.training.examples import Basis, Example
+from hamkeep.trainer.training.examples import Example, LabelSource
 
 
 @dataclass(frozen=True)
 class LabelledBatch:
-    extract: Extract
-    is_spam: Flags
-    is_list_mail: Flags
-    bases: tuple[Basis, ...]
+    extract: FeatureBatch
+    is_spam: Mask
+    is_list_mail: Mask
+    bases: tuple[LabelSource, ...]
     senders: tuple[str, ...]
 
 
@@ -28,7 +28,7 @@ def digest(examples: Iterable[Example]) -> list[LabelledBatch]:
     ]
 
 
-def _row(example: Example) -> tuple[Sample, bool, bool, Basis, str]:
+def _row(example: Example) -> tuple[Sample, bool, bool, LabelSource, str]:
     message = example.message
     is_listed = not LIST_FIELDS.isdisjoint(message.headers)
     return sample(message), example.is_spam, is_listed, example.basis, message.sender

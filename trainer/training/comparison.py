@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import bdtrc
 
-from hamkeep.trainer.features.keys import Flags
+from hamkeep.trainer.features.keys import Mask
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.examples import Example
 from hamkeep.trainer.training.pipeline import Training
@@ -16,7 +16,7 @@ _CHANCE_FOR_HAM, _CHANCE_FOR_SPAM = 0.1, 0.01
 _NOTICEABLE_SHARE_OF_SPAM = 0.1
 
 
-def why_worse(is_spam: Flags, moved_now: Flags, moved_then: Flags) -> str | None:
+def why_worse(is_spam: Mask, moved_now: Mask, moved_then: Mask) -> str | None:
     """The reason in words, or None. `moved_then` is the new model's."""
     lost_now, lost_then = moved_now & ~is_spam, moved_then & ~is_spam
     if _chance_of(lost_then, lost_now) < _CHANCE_FOR_HAM:
@@ -37,7 +37,7 @@ def why_worse(is_spam: Flags, moved_now: Flags, moved_then: Flags) -> str | None
     return None
 
 
-def _chance_of(new_mistakes: Flags, old_mistakes: Flags) -> float:
+def _chance_of(new_mistakes: Mask, old_mistakes: Mask) -> float:
     """That equally good models would differ so much in the old one's favour (a sign test)."""
     worse, differing = (new_mistakes & ~old_mistakes).sum(), (new_mistakes != old_mistakes).sum()
     return float(bdtrc(worse - 1, differing, 0.5)) if worse else 1.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hamkeep.trainer.features.keys import Flags, Floats, Indexes
+from hamkeep.trainer.features.keys import Floats, Indexes, Mask
 from hamkeep.trainer.training import label_noise
 from hamkeep.trainer.training.dataset import Dataset
 from hamkeep.trainer.training.fitting import Fit, ModelKind, fit
@@ -13,7 +13,7 @@ from hamkeep.trainer.training.fitting import Fit, ModelKind, fit
 FOLDS = 5
 
 
-def grouped_folds(is_spam: Flags, domains: NDArray[np.object_], folds: int = FOLDS) -> Indexes:
+def grouped_folds(is_spam: Mask, domains: NDArray[np.object_], folds: int = FOLDS) -> Indexes:
     """The fold of each example. Ham and spam are each spread evenly, a sender's domain at a time.
 
     A domain too large for one fold runs on into the next, so that every fold gets both classes
@@ -41,7 +41,7 @@ _CLEANING_ROUNDS = 3
 class Recipe:
     dataset: Dataset
     kind: ModelKind
-    believed: Flags
+    believed: Mask
     """The examples to learn from."""
     regularisation: float = 1
 
@@ -74,7 +74,7 @@ def validate(dataset: Dataset, kind: ModelKind) -> tuple[Recipe, Floats]:
     """The recipe and its held-out scores. It leaves out stray spam, if there is much of it."""
     recipe = Recipe(dataset, kind, np.ones(len(dataset), bool))
     scores = recipe.score_new_senders()
-    if label_noise.has_much_stray_spam(dataset, scores):
+    if label_noise.has_much_mislabelled_ham(dataset, scores):
         recipe = replace(recipe, regularisation=_CLEANING_REGULARISATION)
         scores = recipe.score_new_senders()
         for _ in range(_CLEANING_ROUNDS):

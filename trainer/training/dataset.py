@@ -9,11 +9,11 @@ from scipy import sparse
 
 from hamkeep.trainer.features import extraction
 from hamkeep.trainer.features.keys import (
-    Flags,
     Floats,
     Indexes,
     Keys,
     Kind,
+    Mask,
     find,
     in_families,
     kinds_of,
@@ -22,7 +22,7 @@ from hamkeep.trainer.features.keys import (
 from hamkeep.trainer.features.spelling import dictionary_words
 from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.training.batches import LabelledBatch, digest
-from hamkeep.trainer.training.examples import JUDGES, Example, NotEnoughMail
+from hamkeep.trainer.training.examples import USER_LABELS, Example, NotEnoughMail
 
 VOCABULARY_SIZE = 50_000
 _ROWS_COUNTED_AT_ONCE = 1000  # Multiplying copies them as floats.
@@ -31,7 +31,7 @@ _HAM_THAT_VOUCH = 2
 
 
 @dataclass(frozen=True)
-class Layout:
+class Positions:
     """Where each feature stands in its text: the values are `passages.Places`."""
 
     matrix: sparse.csr_array
@@ -45,18 +45,18 @@ class Dataset:
     matrix: sparse.csr_array
     keys: Keys  # Of the columns, sorted.
     lexicon: Keys  # The words that count as well spelled.
-    is_spam: Flags
+    is_spam: Mask
     basis: NDArray[np.object_]
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
-    is_list_mail: Flags
-    layout: Layout  # Shared, whole, by all that is cut from one dataset.
-    layout_row: Indexes
+    is_list_mail: Mask
+    positions: Positions  # Shared, whole, by all that is cut from one dataset.
+    positions_row: Indexes
 
     def __len__(self) -> int:
         return len(self.is_spam)
 
-    def rows(self, chosen: Indexes | Flags) -> "Dataset":
+    def rows(self, chosen: Indexes | Mask) -> "Dataset":
         return replace(
             self,
             matrix=self.matrix[chosen],
@@ -65,7 +65,7 @@ class Dataset:
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
             is_list_mail=self.is_list_mail[chosen],
-            layout_row=self.layout_row[chosen],
+            positions_row=self.positions_row[chosen],
         )
 
     def select(
@@ -89,8 +89,8 @@ class Dataset:
         return counts
 
     @property
-    def is_judge(self) -> Flags:
-        return np.isin(self.basis, np.array(JUDGES))
+    def is_user_label(self) -> Mask:
+        return np.isin(self.basis, np.array(USER_LABELS))
 
 
 def build_dataset(examples: Iterable[Example]) -> Dataset:
@@ -118,7 +118,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
         is_list_mail,
-        Layout(places, keys),
+        Positions(places, keys),
         np.arange(len(is_spam)),
     )
 
@@ -130,7 +130,7 @@ def _vocabulary(batches: list[LabelledBatch]) -> Keys:
     return keys[_most_frequent(keys, repeats.astype(float) + 1, VOCABULARY_SIZE)]
 
 
-def _most_frequent(keys: Keys, counts: Floats, vocabulary_size: int) -> Flags:
+def _most_frequent(keys: Keys, counts: Floats, vocabulary_size: int) -> Mask:
     """Words and pairs up to `vocabulary_size` each; the limit on the rest bounds the model."""
     kept = counts > 1
     kinds = kinds_of(keys)

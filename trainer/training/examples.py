@@ -10,7 +10,7 @@ MIN_HAM = 50
 MIN_SPAM = 30
 
 
-class Basis(Enum):
+class LabelSource(Enum):
     """Where a label came from, and so how far it is believed."""
 
     CONFIRMED = "confirmed"  # The user said so.
@@ -20,14 +20,14 @@ class Basis(Enum):
 
 
 # A threshold or a figure rests only on the user's own mail, and never on hamkeep's verdicts.
-JUDGES = (Basis.CONFIRMED, Basis.PRESUMED)
+USER_LABELS = (LabelSource.CONFIRMED, LabelSource.PRESUMED)
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
     message: Message
     is_spam: bool
-    basis: Basis = Basis.CONFIRMED
+    basis: LabelSource = LabelSource.CONFIRMED
     received_at: float | None = None
 
 

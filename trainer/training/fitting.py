@@ -10,18 +10,18 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from hamkeep.trainer.features.extraction import DISGUISE_KEYS
-from hamkeep.trainer.features.keys import Flags, Floats, Indexes, Keys, Kind, find, kinds_of
+from hamkeep.trainer.features.keys import Floats, Indexes, Keys, Kind, Mask, find, kinds_of
 from hamkeep.trainer.scoring.weighting import GROUPS, TEXT, Evidence, group_factors, groups_of
 from hamkeep.trainer.training.dataset import Dataset
-from hamkeep.trainer.training.examples import Basis
+from hamkeep.trainer.training.examples import LabelSource
 
 ModelKind = Literal["svm", "logistic", "naive_bayes"]
 
-_BASIS_WEIGHTS = {
-    Basis.CONFIRMED: 1.0,
-    Basis.PRESUMED: 1.0,
-    Basis.OWN_VERDICT: 0.3,
-    Basis.OUTSIDE: 0.5,
+_SOURCE_WEIGHTS = {
+    LabelSource.CONFIRMED: 1.0,
+    LabelSource.PRESUMED: 1.0,
+    LabelSource.OWN_VERDICT: 0.3,
+    LabelSource.OUTSIDE: 0.5,
 }
 # Pairs are many and repeat the words. Styles are few: doubling them cut errors by 8%.
 _KIND_SCALES = np.array([{Kind.PAIR: 0.7, Kind.STYLE: 2.0}.get(kind, 1.0) for kind in Kind])
@@ -42,13 +42,13 @@ class Fit:
     weights: Floats
 
     def score(self, dataset: Dataset) -> Floats:
-        layout = dataset.layout
-        own = find(self.keys, layout.keys)
+        positions = dataset.positions
+        own = find(self.keys, positions.keys)
         scales, weights = np.append(self.scales, 0)[own], np.append(self.weights, 0)[own]
-        groups = groups_of(layout.keys)
+        groups = groups_of(positions.keys)
         scores = np.zeros(len(dataset))
         for start in range(0, len(dataset), _ROWS_AT_ONCE):
-            block = layout.matrix[dataset.layout_row[start : start + _ROWS_AT_ONCE]]
+            block = positions.matrix[dataset.positions_row[start : start + _ROWS_AT_ONCE]]
             height, columns = block.shape[0], block.indices.astype(np.intp)
             rows = np.arange(height).repeat(np.diff(block.indptr))
             scores[start : start + height] = Evidence(
@@ -86,7 +86,7 @@ def fit(dataset: Dataset, kind: ModelKind = "svm", regularisation: float = 1.0) 
     return solve(dataset.rows(sample), (importance * times)[sample])
 
 
-def _sample(is_sure: Flags, is_spam: Flags) -> tuple[Flags, Floats]:
+def _sample(is_sure: Mask, is_spam: Mask) -> tuple[Mask, Floats]:
     """The sure rows and a random part of each class, with how many rows each stands for."""
     chances = np.ones(len(is_sure))
     for members in (~is_sure & is_spam, ~is_sure & ~is_spam):
@@ -130,19 +130,19 @@ def _group_sizes(dataset: Dataset) -> Indexes:
 
 def example_weights(dataset: Dataset) -> Floats:
     """By the basis of each label, and so that ham and spam weigh the same in all."""
-    weights = np.array([_BASIS_WEIGHTS[basis] for basis in dataset.basis])
+    weights = np.array([_SOURCE_WEIGHTS[basis] for basis in dataset.basis])
     labels = dataset.is_spam.astype(np.intp)
     return np.asarray(weights * weights.sum() / 2 / np.bincount(labels, weights)[labels])
 
 
-def _svm(values: sparse.csr_array, is_spam: Flags, importance: Floats, strength: float) -> Floats:
+def _svm(values: sparse.csr_array, is_spam: Mask, importance: Floats, strength: float) -> Floats:
     # Hinge loss gives a wrong label a bounded say. Its square ranked worse on every stream.
     svm = LinearSVC(C=0.7 / strength, loss="hinge", fit_intercept=False, tol=0.3, random_state=0)
     return np.asarray(svm.fit(values, is_spam, importance).coef_[0])
 
 
 def _logistic(
-    values: sparse.csr_array, is_spam: Flags, importance: Floats, strength: float
+    values: sparse.csr_array, is_spam: Mask, importance: Floats, strength: float
 ) -> Floats:
     model = LogisticRegression(
         C=10 / strength, solver="liblinear", dual=True, fit_intercept=False, tol=0.3, random_state=0
@@ -151,7 +151,7 @@ def _logistic(
 
 
 def _naive_bayes(
-    values: sparse.csr_array, is_spam: Flags, importance: Floats, strength: float
+    values: sparse.csr_array, is_spam: Mask, importance: Floats, strength: float
 ) -> Floats:
     ham, spam = (
         MultinomialNB(alpha=0.01 * strength).fit(values, is_spam, importance).feature_log_prob_

@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from hamkeep.trainer.features.keys import Flags, Floats
+from hamkeep.trainer.features.keys import Floats, Mask
 from hamkeep.trainer.training.dataset import Dataset
-from hamkeep.trainer.training.examples import Basis
+from hamkeep.trainer.training.examples import LabelSource
 
 _REGULAR_SENDER_MESSAGES = 3
 # With a fifth of the spam labelled as ham, cleaning did harm: it takes out spam-like good mail too.
@@ -21,12 +21,12 @@ def typical_spam_score(dataset: Dataset, scores: Floats) -> float:
 
     Its own catches then hold the median up. They never pull it down.
     """
-    judged = dataset.is_spam & dataset.is_judge
-    with_own = dataset.is_spam & (dataset.basis != Basis.OUTSIDE)
+    judged = dataset.is_spam & dataset.is_user_label
+    with_own = dataset.is_spam & (dataset.basis != LabelSource.OUTSIDE)
     return float(max(np.median(scores[judged]), np.median(scores[with_own])))
 
 
-def stray_spam(dataset: Dataset, scores: Floats, deviations: float = 0) -> Flags:
+def mislabelled_ham(dataset: Dataset, scores: Floats, deviations: float = 0) -> Mask:
     """The highest-scoring presumed ham, as much of it as is likely to be spam.
 
     Half of any spam scores above the median spam, and next to no good mail does, so there is about
@@ -37,30 +37,30 @@ def stray_spam(dataset: Dataset, scores: Floats, deviations: float = 0) -> Flags
     return _highest(dataset, scores, is_open, round(likely + deviations * math.sqrt(likely)))
 
 
-def has_much_stray_spam(dataset: Dataset, scores: Floats) -> bool:
+def has_much_mislabelled_ham(dataset: Dataset, scores: Floats) -> bool:
     """So much that the model learns it as good mail. A little does no harm."""
     much = max(_MUCH, _MUCH_BESIDE_LABELLED_SPAM * dataset.is_spam.sum())
-    return bool(stray_spam(dataset, scores).sum() >= much)
+    return bool(mislabelled_ham(dataset, scores).sum() >= much)
 
 
-def leaning_to_spam(dataset: Dataset, scores: Floats) -> Flags:
+def leaning_to_spam(dataset: Dataset, scores: Floats) -> Mask:
     """The presumed ham that is not to be believed in an inbox with much stray spam."""
     is_open = _open_to_doubt(dataset)
     return _highest(dataset, scores, is_open, int(np.sum(is_open & (scores > 0))))
 
 
-def _highest(dataset: Dataset, scores: Floats, among: Flags, count: int) -> Flags:
-    count = min(count, int(_MOST_HAM_DOUBTED * np.sum(~dataset.is_spam & dataset.is_judge)))
+def _highest(dataset: Dataset, scores: Floats, among: Mask, count: int) -> Mask:
+    count = min(count, int(_MOST_HAM_DOUBTED * np.sum(~dataset.is_spam & dataset.is_user_label)))
     candidates = np.flatnonzero(among)
     chosen = np.zeros(len(dataset), bool)
     chosen[candidates[np.argsort(-scores[candidates], kind="stable")[:count]]] = True
     return chosen
 
 
-def _open_to_doubt(dataset: Dataset) -> Flags:
+def _open_to_doubt(dataset: Dataset) -> Mask:
     """Not mail from a domain that the user often keeps and has never junked, however it reads."""
     kept = Counter(dataset.sender_domain[~dataset.is_spam])
     regulars = {domain for domain, count in kept.items() if count >= _REGULAR_SENDER_MESSAGES}
     regulars -= set(dataset.sender_domain[dataset.is_spam])
     is_irregular = np.array([domain not in regulars for domain in dataset.sender_domain], bool)
-    return np.asarray(~dataset.is_spam & (dataset.basis == Basis.PRESUMED) & is_irregular)
+    return np.asarray(~dataset.is_spam & (dataset.basis == LabelSource.PRESUMED) & is_irregular)

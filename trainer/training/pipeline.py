@@ -7,12 +7,12 @@ import numpy as np
 
 from hamkeep.config.errors import UsageError
 from hamkeep.config.schema import ModelSettings
-from hamkeep.trainer.features.keys import FAMILIES, Flags, Floats
+from hamkeep.trainer.features.keys import FAMILIES, Floats, Mask
 from hamkeep.trainer.scoring.model import Model, Summary
 from hamkeep.trainer.training import label_noise
 from hamkeep.trainer.training.cross_validation import Recipe, validate
 from hamkeep.trainer.training.dataset import Dataset, build_dataset
-from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Basis, Example, NotEnoughMail
+from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource, NotEnoughMail
 from hamkeep.trainer.training.threshold import HeldOut, Targets, choose_threshold, narrowness
 
 _CAUTION_AFTER_CLEANING = 5
@@ -53,39 +53,39 @@ def train_on(
     settings: ModelSettings,
     inbox_spam_share: float | None = None,
 ) -> Training:
-    ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
+    ham, spam = dataset.is_user_label & ~dataset.is_spam, dataset.is_user_label & dataset.is_spam
     if ham.sum() < MIN_HAM or spam.sum() < MIN_SPAM:
         raise NotEnoughMail(int(ham.sum()), int(spam.sum()))
     if set(settings.without_families) >= set(FAMILIES):
         raise UsageError("model.without_families leaves no features. Take a family off the list.")
     if inbox_spam_share is None:
-        inbox_spam_share = float(spam.sum() / dataset.is_judge.sum())
+        inbox_spam_share = float(spam.sum() / dataset.is_user_label.sum())
     targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
 
     recipe, scores = validate(dataset.select(settings.without_families), settings.kind)
     held_out, aims = _held_out(recipe, scores, targets)
     threshold = choose_threshold(held_out, aims)
     is_moved = scores > threshold
-    is_stray = ~recipe.believed | label_noise.stray_spam(dataset, scores)
+    is_stray = ~recipe.believed | label_noise.mislabelled_ham(dataset, scores)
     summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets, held_out.narrowness)
     final = recipe.fit()
     scales, weights = final.scales.astype(np.float32), final.weights.astype(np.float32)
     model = Model(final.keys, scales, weights, dataset.lexicon, threshold, summary)
     is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
-    doubted = np.flatnonzero(is_disputed & (dataset.basis == Basis.PRESUMED))
+    doubted = np.flatnonzero(is_disputed & (dataset.basis == LabelSource.PRESUMED))
     return Training(model, scores.tolist(), doubted.tolist(), recipe)
 
 
 def _held_out(recipe: Recipe, scores: Floats, targets: Targets) -> tuple[HeldOut, Targets]:
     """What the threshold is chosen from, and what it is to aim at."""
     dataset = recipe.dataset
-    ham, spam = dataset.is_judge & ~dataset.is_spam, dataset.is_judge & dataset.is_spam
-    ham &= ~label_noise.stray_spam(dataset, scores, deviations=2)
+    ham, spam = dataset.is_user_label & ~dataset.is_spam, dataset.is_user_label & dataset.is_spam
+    ham &= ~label_noise.mislabelled_ham(dataset, scores, deviations=2)
     tail = ham
     if not recipe.believed.all():
         # Much of the presumed ham was spam. Its tail says nothing, and the spam-like good mail in
         # it went unlearned, so aim lower.
-        tail = ham & (dataset.basis == Basis.CONFIRMED)
+        tail = ham & (dataset.basis == LabelSource.CONFIRMED)
         targets = replace(targets, ham_loss=targets.allowed_loss / _CAUTION_AFTER_CLEANING)
     rising = np.flatnonzero(tail)[scores[tail].argsort()]
     worst_by_sender = dict(zip(dataset.sender[rising], scores[rising], strict=True))
@@ -99,7 +99,7 @@ def _held_out(recipe: Recipe, scores: Floats, targets: Targets) -> tuple[HeldOut
     return held_out, targets
 
 
-def _summary(ham_moved: Flags, spam_moved: Flags, targets: Targets, narrowness: float) -> Summary:
+def _summary(ham_moved: Mask, spam_moved: Mask, targets: Targets, narrowness: float) -> Summary:
     recall, ham_loss = float(spam_moved.mean()), float(ham_moved.mean())
     caught, lost = targets.spam_share * recall, (1 - targets.spam_share) * ham_loss
     precision = caught / (caught + lost) if lost else 1.0

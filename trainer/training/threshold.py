@@ -11,20 +11,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from hamkeep.trainer.features.keys import Flags, Floats
+from hamkeep.trainer.features.keys import Floats, Mask
 from hamkeep.trainer.training.dataset import Dataset
 
 # At this share of the way from the ham median to the spam median, about one good message in a
 # thousand is lost. On the in-order stream, 0.65 moved 5 and missed 54; 0.8 moved 0 and missed 143.
-_USUAL_LOSS, _USUAL_WAY = 0.001, 0.725
-_WAY_PER_TENFOLD = 0.13
+_USUAL_LOSS, _USUAL_FRACTION = 0.001, 0.725
+_FRACTION_PER_TENFOLD = 0.13
 _LEAST_LOSS = 0.00001
 # A small mailbox has yet to see most kinds of good mail. A new kind scores around zero, whatever
 # the medians are.
-_SMALL_MAILBOX, _SMALL_MAILBOX_WAY, _SMALL_MAILBOX_FLOOR = 200, 0.07, 0.55
+_SMALL_MAILBOX, _SMALL_MAILBOX_FRACTION, _SMALL_MAILBOX_FLOOR = 200, 0.07, 0.55
 # Good mail that is outnumbered is learned less well. At 80% spam, this took its loss from 0.23% to
 # 0.1%.
-_SPAM_MAJORITY_WAY = 0.2
+_SPAM_MAJORITY_FRACTION = 0.2
 _LEAST_THRESHOLD = 0.05
 _FEW = 0.1
 # Where spam is rarer than this, precision is pursued no further: it would stop all filtering.
@@ -65,10 +65,16 @@ def choose_threshold(held_out: HeldOut, targets: Targets) -> float:
     gap = max(typical_spam - typical_ham, 0)
     smallness = min(_SMALL_MAILBOX / len(ham), 1)
     spam_majority = max(len(spam) / (len(spam) + len(ham)) - 0.5, 0)
-    way = _USUAL_WAY + _SMALL_MAILBOX_WAY * smallness + _SPAM_MAJORITY_WAY * spam_majority
-    usual = max(typical_ham + way * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
+    fraction = (
+        _USUAL_FRACTION
+        + _SMALL_MAILBOX_FRACTION * smallness
+        + _SPAM_MAJORITY_FRACTION * spam_majority
+    )
+    usual = max(typical_ham + fraction * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
     usual += held_out.narrowness * max(spam.max() - usual, 0)
-    for_targets = usual + gap * _WAY_PER_TENFOLD * math.log10(_USUAL_LOSS / targets.allowed_loss)
+    for_targets = usual + gap * _FRACTION_PER_TENFOLD * math.log10(
+        _USUAL_LOSS / targets.allowed_loss
+    )
     by_chance = _losses_by_chance(len(ham), targets.allowed_loss)
     beyond_chance = sorted(held_out.worst_of_each_sender, reverse=True)[by_chance:]
     # A few rescued messages that outscore most spam must not stop all filtering. Their senders are
@@ -89,7 +95,7 @@ _COMMON_KIND = 1 / 3
 _NEARLY_ALL = 0.9
 
 
-def narrowness(dataset: Dataset, ham: Flags, spam: Flags) -> float:
+def narrowness(dataset: Dataset, ham: Mask, spam: Mask) -> float:
     """The chance that the sources after the first have all missed a common kind of good mail."""
     domains = set(dataset.sender_domain[ham & ~dataset.is_list_mail])
     # Behind a web form, or a forwarder that rewrites From, the sender says nothing of the source.

@@ -4,7 +4,7 @@ from hamkeep.daemon.learning import retrain
 from hamkeep.daemon.records import DAY, HOUR
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync import fetcher
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 from hamkeep.trainer.mail.message import parse
 from tests.support.user import SEEN
 
@@ -45,7 +45,7 @@ def test_a_model_from_an_older_method_moves_nothing_and_is_replaced(trained, mon
     with trained.state() as state, open_session(state) as session:
         without_method = state.store.notes.get("training_inputs")[:4]
         state.store.notes.set("training_inputs", without_method)
-        session.catch_up(Depth.POLL)
+        session.catch_up(Scope.ALL)
         while session.step():
             pass
     assert trained.user.where(spam) == ["INBOX"]

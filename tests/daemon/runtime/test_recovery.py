@@ -15,7 +15,7 @@ import pytest
 
 from hamkeep.daemon.imap import connection
 from hamkeep.daemon.records import DAY, HOUR, MINUTE
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.daemon.runtime.worker import retry_delay
 from tests.daemon.scene import Scene
 from tests.support.command import EXECUTABLE
@@ -68,7 +68,7 @@ def test_a_silent_connection_is_replaced(trained, line, monkeypatch):
     """As after a suspend, or when a router has forgotten the connection."""
     monkeypatch.setattr(connection, "TIMEOUT", connection.SocketTimeout(connect=5, read=1))
     trained.configure({"port": line.port}, poll_seconds=0.3)
-    with Crew(trained.config):
+    with Supervisor(trained.config):
         wait_until(lambda: line.count("IDLE"))
         line.silence_all()
         assert is_filtered_soon(trained)
@@ -82,25 +82,25 @@ def test_polls_go_on_when_the_clock_is_set_back(trained, line, monkeypatch):
             return datetime.now(tz) - timedelta(days=1)
 
     trained.configure({"port": line.port}, poll_seconds=0.2)
-    with Crew(trained.config) as crew:
+    with Supervisor(trained.config) as supervisor:
         wait_until(lambda: line.count("LIST") > 1)
         for module in ("apscheduler.schedulers.base", "apscheduler.triggers.interval"):
             monkeypatch.setattr(f"{module}.datetime", YesterdaysClock)
         monkeypatch.setattr("hamkeep.daemon.runtime.supervisor.datetime", YesterdaysClock)
         line.reset_counts()
-        wait_until(lambda: crew.follow_clock() or line.count("LIST") > 3, timeout=10)
+        wait_until(lambda: supervisor.follow_clock() or line.count("LIST") > 3, timeout=10)
 
 
 def test_news_before_the_idle_prompt_is_survived(trained, line):
     fault = line.inject_at("IDLE", "* 61 EXISTS")
-    with Crew(trained.config):
+    with Supervisor(trained.config):
         wait_until(lambda: fault.fired)
         assert is_filtered_soon(trained)
 
 
 def test_a_server_that_always_has_news_causes_no_spin(trained, line):
     line.rewrite(rb"\A\+ idling\r\n", b"+ idling\r\n* OK Still here\r\n")
-    with Crew(trained.config):
+    with Supervisor(trained.config):
         wait_until(lambda: line.count("IDLE") > 4)
         assert is_filtered_soon(trained)
     assert line.count("IDLE") < 40

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hamkeep.daemon.runtime.supervisor import Crew
+from hamkeep.daemon.runtime.supervisor import Supervisor
 from tests.support.user import FLAGGED
 from tests.support.waiting import wait_until
 
@@ -18,7 +18,7 @@ def every_folder_is_big(monkeypatch):
 def run_daemon(cleanup):
     def start(scene, proxy):
         scene.configure({"port": proxy.port}, poll_seconds=0.2)
-        cleanup.enter_context(Crew(scene.config))
+        cleanup.enter_context(Supervisor(scene.config))
         wait_until(lambda: proxy.count("IDLE"))
 
     return start

@@ -4,7 +4,7 @@ import pytest
 
 from hamkeep.daemon.records import DAY, WEEK
 from hamkeep.daemon.session import open_session
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 from tests.support.user import ANSWERED, DELETED, SEEN, WAYS_TO_MOVE
 
 MINUTES_NOTE = (
@@ -242,12 +242,12 @@ def test_a_copy_from_before_the_move_is_no_rescue(trained):
     """As a server-side rule makes, or a user who files a backup before junking."""
     junked = trained.left_alone()
     with trained.state() as state, open_session(state) as session:
-        session.catch_up(Depth.POLL)
+        session.catch_up(Scope.ALL)
         spam = trained.deliver(trained.spam())
         for raw in (spam, junked):
             trained.user.copy(raw, "INBOX", "Archive")
         trained.user.move(junked, "INBOX", "Junk")
-        session.catch_up(Depth.GLANCE)
+        session.catch_up(Scope.WATCHED)
         while session.step():
             pass
     assert trained.run().corrections() == ["junked"]
@@ -308,7 +308,7 @@ def test_a_running_daemon_catches_the_twin_of_old_mail_that_is_junked(trained):
             (trained.mail.twin(old), "INBOX", 0),
         ]:
             last = trained.deliver(raw, folder, age=age)
-            session.catch_up(Depth.POLL)
+            session.catch_up(Scope.ALL)
             while session.step():
                 pass
     assert trained.user.where(last) == ["Junk"]

@@ -3,26 +3,28 @@ from dataclasses import replace
 import pytest
 
 from hamkeep.config.schema import Account, Folders
-from hamkeep.daemon.rules.folder_roles import Listed, MissingFolder, plan_layout
+from hamkeep.daemon.rules.folder_roles import ListedFolder, MissingFolder, assign_roles
 from hamkeep.daemon.session import open_session
-from hamkeep.daemon.sync.poller import Depth
+from hamkeep.daemon.sync.poller import Scope
 
 
 def layout(*folders, **settings):
-    listed = [folder if isinstance(folder, Listed) else Listed(folder) for folder in folders]
+    listed = [
+        folder if isinstance(folder, ListedFolder) else ListedFolder(folder) for folder in folders
+    ]
     account = Account(username="me@example.org", folders=Folders(**settings))
-    return plan_layout([Listed("INBOX"), *listed], account)
+    return assign_roles([ListedFolder("INBOX"), *listed], account)
 
 
 def test_the_config_comes_before_special_use_and_that_before_names():
-    folders = ["Spam", Listed("Other", attributes=frozenset({"\\junk"})), "Quarantine"]
+    folders = ["Spam", ListedFolder("Other", attributes=frozenset({"\\junk"})), "Quarantine"]
     assert layout(*folders, junk="quarantine").junk == "Quarantine"
     assert layout(*folders).junk == "Other"
     assert layout("Spam", "Quarantine").junk == "Spam"
 
 
 def test_roles():
-    shared = Listed("Shared/Team", foreign=True)
+    shared = ListedFolder("Shared/Team", foreign=True)
     names = ["Junk", "Junk/Old", "Spam", "Bulk", "Papierkorb", "Drafts", "Work/Spam", "Private/A"]
     assert layout(*names, "Private", shared, ignore=["private"]).roles == {
         "INBOX": "filtered",
@@ -40,7 +42,7 @@ def test_bulk_is_junk_where_nothing_else_is():
 
 
 def test_a_name_in_the_config_needs_no_prefix():
-    listed = [Listed(f"INBOX.{name}", ".") for name in ("Junk", "Lists.Python")]
+    listed = [ListedFolder(f"INBOX.{name}", ".") for name in ("Junk", "Lists.Python")]
     assert layout(*listed, filter=["Lists/Python"]).roles["INBOX.Lists.Python"] == "filtered"
 
 
@@ -56,14 +58,14 @@ def test_many_folders_take_turns_and_a_rescue_is_still_found_at_once(trained, li
     raw = trained.moved_spam()
     with trained.state() as state, open_session(state) as session:
         line.reset_counts()
-        session.catch_up(Depth.POLL)
+        session.catch_up(Scope.ALL)
         assert line.count("STATUS") < 35
         for _ in range(2):
-            session.catch_up(Depth.POLL)
+            session.catch_up(Scope.ALL)
         assert len({command for command in line.commands if "Project" in command}) == 60
         trained.user.move(raw, "Junk", "Project 7")
-        session.catch_up(Depth.GLANCE)
-        session.catch_up(Depth.POLL)
+        session.catch_up(Scope.WATCHED)
+        session.catch_up(Scope.ALL)
     assert trained.corrections() == ["rescued"]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from hamkeep.trainer.checks.forgery import is_genuine, route_of
 from hamkeep.trainer.mail.auth_results import Authentication, authentication, entry_hop
-from hamkeep.trainer.mail.domains import organisation
+from hamkeep.trainer.mail.domains import registered_domain
 from hamkeep.trainer.mail.received import Hop
 from tests.trainer.small_mail import mail
 
@@ -58,7 +58,7 @@ def test_the_entry_is_the_first_hop_from_outside():
     ("host", "name"), [("a.b.example.co.uk", "example.co.uk"), ("mx.abc.de.", "abc.de"), ("", "")]
 )
 def test_organisation(host, name):
-    assert organisation(host) == name
+    assert registered_domain(host) == name
 
 
 SERVERS = {

@@ -13,7 +13,7 @@ from hamkeep.trainer.features import extraction
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.scoring.explanation import explain
 from hamkeep.trainer.scoring.model import Model
-from hamkeep.trainer.scoring.verdict import Standing, decide
+from hamkeep.trainer.scoring.verdict import Overrides, decide
 from tests.support import corpus
 from tests.trainer.made_up import labelled, new, raws, share_moved, trained, usual_model
 from tests.trainer.small_mail import mail
@@ -91,20 +91,20 @@ def test_an_explanation_names_the_telling_word():
 
 
 @pytest.mark.parametrize(
-    ("score", "standing", "verdict"),
+    ("score", "overrides", "verdict"),
     [
-        (-1, Standing(), "ham"),
-        (0.1, Standing(), "unsure"),
-        (2, Standing(), "spam"),
-        (2, Standing(protected=True, blocked=True), "ham"),
-        (2, Standing(allowed=True, blocked=True), "ham"),
-        (-1, Standing(blocked=True, trusted=True), "spam"),
-        (2, Standing(trusted=True, twin_of_junked=True), "ham"),
-        (-1, Standing(twin_of_junked=True), "spam"),
+        (-1, Overrides(), "ham"),
+        (0.1, Overrides(), "unsure"),
+        (2, Overrides(), "spam"),
+        (2, Overrides(protected=True, blocked=True), "ham"),
+        (2, Overrides(allowed=True, blocked=True), "ham"),
+        (-1, Overrides(blocked=True, trusted=True), "spam"),
+        (2, Overrides(trusted=True, twin_of_junked=True), "ham"),
+        (-1, Overrides(twin_of_junked=True), "spam"),
     ],
 )
-def test_what_the_account_knows_comes_before_the_score(score, standing, verdict):
-    assert decide(score, usual_model(), standing).verdict == verdict
+def test_what_the_account_knows_comes_before_the_score(score, overrides, verdict):
+    assert decide(score, usual_model(), overrides).verdict == verdict
 
 
 def test_the_library_judges_and_explains_bytes(saved):

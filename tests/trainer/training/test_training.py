@@ -12,7 +12,7 @@ from hamkeep.trainer.training import fitting
 from hamkeep.trainer.training.comparison import clearly_worse
 from hamkeep.trainer.training.cross_validation import grouped_folds
 from hamkeep.trainer.training.dataset import build_dataset
-from hamkeep.trainer.training.examples import Basis, Example, NotEnoughMail
+from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail
 from tests.trainer import tricks
 from tests.trainer.made_up import (
     labelled,
@@ -59,7 +59,7 @@ def test_nothing_is_moved_if_ham_and_spam_are_alike(message):
     assert share_moved(model, [message]) == 0
 
 
-@pytest.mark.parametrize("basis", [Basis.OUTSIDE, Basis.OWN_VERDICT])
+@pytest.mark.parametrize("basis", [LabelSource.OUTSIDE, LabelSource.OWN_VERDICT])
 def test_only_the_users_own_labels_count_towards_enough(basis):
     with pytest.raises(NotEnoughMail, match="has 50 and 29"):
         trained(mailbox(50, 29) + labelled(spam=new("spam"), basis=basis))
@@ -72,20 +72,22 @@ def test_no_mail_at_all_is_not_enough():
 
 def test_outside_mail_teaches_but_does_not_set_the_threshold():
     pitches = messages("hammy_spam", 40)
-    model = trained(mailbox() + labelled(spam=pitches, basis=Basis.OUTSIDE)).model
+    model = trained(mailbox() + labelled(spam=pitches, basis=LabelSource.OUTSIDE)).model
     assert share_moved(usual_model(), new("hammy_spam")) == 0
     assert share_moved(model, new("hammy_spam")) > 0.8
     assert (model.summary.ham, model.summary.spam) == (150, 100)
 
 
 def test_its_own_catches_keep_the_threshold_up_when_the_user_junks_only_misses():
-    misses = mailbox(400, 0) + labelled(spam=messages("hammy_spam", 30), basis=Basis.CONFIRMED)
-    catches = labelled(spam=messages("spam", 100), basis=Basis.OWN_VERDICT)
+    misses = mailbox(400, 0) + labelled(
+        spam=messages("hammy_spam", 30), basis=LabelSource.CONFIRMED
+    )
+    catches = labelled(spam=messages("spam", 100), basis=LabelSource.OWN_VERDICT)
     assert trained(misses + catches).model.threshold >= trained(misses).model.threshold
 
 
 def test_its_own_verdicts_weigh_less():
-    own = labelled(spam=new("spam")[:1], basis=Basis.OWN_VERDICT)
+    own = labelled(spam=new("spam")[:1], basis=LabelSource.OWN_VERDICT)
     *_, by_user, by_itself = fitting.example_weights(build_dataset(mailbox(5, 5) + own))
     assert by_itself < by_user / 2
 
@@ -96,7 +98,7 @@ def test_rare_spam_in_the_inbox_tightens_the_threshold():
 
 def test_wrong_presumed_labels_are_doubted_and_do_no_harm():
     wrong = labelled(ham=messages("spam", 4, seed=5), spam=messages("ham", 1, seed=5))
-    confirmed = labelled(ham=messages("spam", 1, seed=6), basis=Basis.CONFIRMED)
+    confirmed = labelled(ham=messages("spam", 1, seed=6), basis=LabelSource.CONFIRMED)
     training = trained(wrong + confirmed + mailbox())
     assert len(training.doubted) >= 4
     assert set(training.doubted) <= set(range(5))
