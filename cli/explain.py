@@ -46,10 +46,10 @@ def explain(
     refuse_both(model_file, account)
     from hamkeep.trainer.mail.message import parse
     from hamkeep.trainer.scoring.model import Model
-    from hamkeep.trainer.scoring.verdict import NOTHING_KNOWN
+    from hamkeep.trainer.scoring.verdict import NO_OVERRIDES
 
     if model_file:
-        _show(Model.load(model_file), parse(_read_one(message)), NOTHING_KNOWN)
+        _show(Model.load(model_file), parse(_read_one(message)), NO_OVERRIDES)
         return
     with filtered_accounts(config, account) as states:
         if message == "-" or os.path.isfile(message):  # noqa: PTH113 (never raises)
@@ -143,13 +143,13 @@ def _show(
     from hamkeep.trainer.scoring.verdict import decide
 
     found = explanation.explain(model, message)
-    decision = decide(found.score, model, overrides)
+    reason = decide(found.score, model, overrides)
     lines = [
         f"From:       {printable(message.sender)}",
         f"Subject:    {printable(message.subject)}",
         f"Score:      {found.score:+.2f}",
         f"Threshold:  {found.threshold:+.2f}",
-        f"Verdict:    {decision.verdict}, as {decision.reason}",
+        f"Verdict:    {reason.verdict}, as {reason.words}",
         *(history or ()),
     ]
     for title, clues in (("spam", found.towards_spam), ("good mail", found.towards_ham)):

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.fields import FieldInfo
 
+from hamkeep.config.families import Family
 from hamkeep.config.paths import default_state_dir
 from hamkeep.config.values import (
     Address,
@@ -27,8 +28,6 @@ from hamkeep.config.values import (
     Weekday,
     name_from,
 )
-
-Family = Literal["words", "pairs", "shape", "header", "routing", "spelling"]
 
 
 class Section(BaseModel):

@@ -21,6 +21,15 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def percent(share: float | None, decimals: int = 2) -> str:
+    """Always as many decimals, so that columns line up. Only none is 0% and only all is 100%."""
+    if share is None:
+        return "n/a"
+    step = 10 ** -(decimals + 2)
+    shown = min(max(share, step), 1 - step) if 0 < share < 1 else share
+    return f"{shown:.{decimals}%}"
+
+
 def wilson(part: float, whole: float) -> Interval | None:
     """Wilson's score interval, which stays sound at the shares near 0 and 1 that a filter has."""
     if not whole:

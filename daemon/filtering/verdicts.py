@@ -102,7 +102,7 @@ def verdicts_on(
                     score=score,
                     threshold=model.threshold,
                     verdict=decision.verdict.value,
-                    reason=decision.reason,
+                    reason=decision.words,
                 )
             judged.append(record)
     return judged

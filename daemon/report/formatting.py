@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 from hamkeep.config.text import printable
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import DAY, HOUR, MINUTE
-from hamkeep.trainer.metrics import Interval
+from hamkeep.trainer.metrics import Interval, percent
 
 # Mail clients and terminals make links of bare domains, and of anything after a scheme.
 _LINK_JOINT = re.compile(
@@ -24,14 +24,10 @@ def defused(text: str, limit: int = 120) -> str:
     return _LINK_JOINT.sub(lambda m: f"[{m[1]}]" if m[1] else m[0], printable(text, limit))
 
 
-def percent(share: float | None) -> str:
-    """Only none is 0% and only all is 100%."""
-    if share is None:
-        return "n/a"
-    if 0 < share < 0.01:
-        return f"{max(round(100 * share, 2), 0.01):g}%"
-    rounded = round(100 * share, 1)
-    return f"{min(rounded, 99.9) if share < 1 else rounded:g}%"
+def short_percent(share: float | None) -> str:
+    """With no more decimals than a sentence needs."""
+    text = percent(share, decimals=2 if share and share < 0.01 else 1)
+    return re.sub(r"\.?0+%", "%", text)
 
 
 def interval(ends: Interval | None) -> str:

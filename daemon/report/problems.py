@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import MINUTE, Incident
 from hamkeep.daemon.report.contents import Report
-from hamkeep.daemon.report.formatting import defused, duration, percent
+from hamkeep.daemon.report.formatting import defused, duration, short_percent
 
 # Servers drop idle connections all the time, and hamkeep is back at once.
 _NOTICEABLE_OUTAGE = 5 * MINUTE
@@ -85,9 +85,9 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
         yield Problem(
             "target_missed",
             "A target was missed",
-            f"Precision was {percent(seen.precision)} (target: "
-            f"{percent(config.target_precision)}), and good mail called spam "
-            f"{percent(seen.ham_loss)} (limit: {percent(config.max_ham_loss)}). Each rescue "
+            f"Precision was {short_percent(seen.precision)} (target: "
+            f"{short_percent(config.target_precision)}), and good mail called spam "
+            f"{short_percent(seen.ham_loss)} (limit: {short_percent(config.max_ham_loss)}). Each rescue "
             "teaches the filter. If it goes on, list the senders under `allow`, or lower "
             "`max_ham_loss`.",
         )

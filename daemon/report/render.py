@@ -51,7 +51,7 @@ def fill(template: str, config: Config, **values: object) -> str:
     environment.filters.update(
         day=partial(formatting.day, zone=zone_of(config.report)),
         defused=formatting.defused,
-        percent=formatting.percent,
+        percent=formatting.short_percent,
         number="{:,}".format,
         with_code=_with_code,
     )

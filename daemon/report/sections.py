@@ -7,7 +7,7 @@ from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.counting import Tally
-from hamkeep.daemon.report.formatting import duration, interval, percent
+from hamkeep.daemon.report.formatting import duration, interval, short_percent
 
 LISTED = 5
 HOW_TO_RESCUE = "To rescue one, drag it out of Junk, or run `hamkeep undo` with its number."
@@ -68,7 +68,8 @@ def figures(period: Tally) -> list[Figure]:
         ("F1", seen.f_beta(), seen.f_beta_interval(), "both in one figure"),
     )
     return [
-        Figure(name, percent(value), interval(ends), words) for name, value, ends, words in rows
+        Figure(name, short_percent(value), interval(ends), words)
+        for name, value, ends, words in rows
     ]
 
 
@@ -139,11 +140,11 @@ def model_facts(report: Report) -> dict[str, str]:
         "Trained on": f"{summary.ham:,} good, {summary.spam:,} spam",
         "Threshold": f"{model.threshold:.2f}",
         "Held-out precision": (
-            f"{percent(summary.precision)} (target {percent(summary.target_precision)})"
+            f"{short_percent(summary.precision)} (target {short_percent(summary.target_precision)})"
         ),
-        "Held-out recall": percent(summary.recall),
+        "Held-out recall": short_percent(summary.recall),
         "Held-out good mail moved": (
-            f"{percent(summary.ham_loss)} (limit {percent(summary.max_ham_loss)})"
+            f"{short_percent(summary.ham_loss)} (limit {short_percent(summary.max_ham_loss)})"
         ),
     }
 

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 
-from hamkeep.config.errors import HamkeepError
+from hamkeep.config.errors import HamkeepError, StateUnusable
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, Clock, account_log, open_account
 from hamkeep.daemon.imap.connection import LoginRejected
@@ -17,7 +17,6 @@ from hamkeep.daemon.runtime.maintenance import prune_state
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session
 from hamkeep.daemon.session import Session
-from hamkeep.daemon.store.database import StateUnusable
 from hamkeep.daemon.sync.poller import Scope
 
 

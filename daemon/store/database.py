@@ -9,17 +9,13 @@ from operator import ne
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from hamkeep.config.errors import HamkeepError
+from hamkeep.config.errors import HamkeepError, NewerFormat, StateUnusable
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 60
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 Row = TypeVar("Row", bound=NamedTuple)
-
-
-class StateUnusable(HamkeepError):
-    """Waiting will not mend it."""
 
 
 class Database:
@@ -42,9 +38,7 @@ class Database:
     def _prepare(self) -> None:
         version = self.value("PRAGMA user_version")
         if version > FORMAT_VERSION:
-            raise StateUnusable(
-                f"{self.path} was written by a newer hamkeep (format {version}). Upgrade hamkeep."
-            )
+            raise NewerFormat(self.path)
         if version == 0:
             schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
             with self.transaction():

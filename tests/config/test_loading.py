@@ -2,7 +2,6 @@ import datetime
 import re
 from importlib.resources import files
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -10,9 +9,8 @@ from hypothesis import strategies as st
 
 from hamkeep.config.errors import UsageError
 from hamkeep.config.loading import load_config, parse_config, select_accounts
-from hamkeep.config.schema import Config, Family, known_keys
+from hamkeep.config.schema import Config, known_keys
 from hamkeep.config.values import name_from
-from hamkeep.trainer.features.extraction import FAMILIES
 
 FILE = Path("/home/someone/conf/config.yaml")
 SMALLEST = "accounts:\n  - username: me@example.org\n    password_file: pw\n"
@@ -232,10 +230,6 @@ def test_accounts_are_selected_by_name_or_username():
 def test_example_config_is_valid_and_survives_json():
     config = parse_config(files("hamkeep.config").joinpath("example.yaml").read_text(), FILE)
     assert Config.model_validate(config.model_dump(mode="json")).model_dump() == config.model_dump()
-
-
-def test_family_names_are_those_of_the_trainer():
-    assert set(get_args(Family)) == set(FAMILIES)
 
 
 @given(st.text())

@@ -12,10 +12,10 @@ from scipy.stats import binomtest
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.demo.mail import MadeUpMail
+from hamkeep.config.families import FAMILIES
 from hamkeep.trainer.evaluation.corpus import from_files
 from hamkeep.trainer.evaluation.output import as_json
 from hamkeep.trainer.evaluation.run import evaluate
-from hamkeep.trainer.features.keys import FAMILIES
 from tests.evaluation.letters import DEFAULTS, quietly
 from tests.support.command import Hamkeep
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from hamkeep.trainer.evaluation.corpus import CorpusMessage
 from hamkeep.trainer.evaluation.curves import curves_of, missed_at
 from hamkeep.trainer.evaluation.families import read_families
-from hamkeep.trainer.evaluation.formatting import percent
 from hamkeep.trainer.evaluation.learning import read_learning
 from hamkeep.trainer.evaluation.mistakes import Group, study_mistakes
 from hamkeep.trainer.evaluation.models import read_models
@@ -17,7 +16,7 @@ from hamkeep.trainer.evaluation.splits import Split
 from hamkeep.trainer.evaluation.tally import read_counts
 from hamkeep.trainer.evaluation.trials import Bench, Fold, Trial
 from hamkeep.trainer.mail.message import Message
-from hamkeep.trainer.metrics import Confusion
+from hamkeep.trainer.metrics import Confusion, percent
 from hamkeep.trainer.training.examples import Example
 from tests.evaluation.letters import DEFAULTS, judged
 

@@ -13,7 +13,7 @@ from hamkeep.cli.report_json import as_json
 from hamkeep.daemon.records import DAY, HOUR, WEEK
 from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
-from hamkeep.daemon.report.formatting import defused, percent
+from hamkeep.daemon.report.formatting import defused, short_percent
 from hamkeep.daemon.report.render import current_text
 from hamkeep.trainer.scoring.verdict import Overrides, decide
 from tests.report.stored import MOVED, NOW, judged, open_state
@@ -72,7 +72,7 @@ def test_no_text_keeps_a_domain_a_scheme_or_a_control(text):
 
 def test_rounding_never_hides_a_mistake():
     shares = (None, 0, 1e-6, 0.001, 2 / 3, 0.99996, 1)
-    assert " ".join(map(percent, shares)) == "n/a 0% 0.01% 0.1% 66.7% 99.9% 100%"
+    assert " ".join(map(short_percent, shares)) == "n/a 0% 0.01% 0.1% 66.7% 99.9% 100%"
 
 
 def test_no_cases_are_null(state):
@@ -83,7 +83,7 @@ def test_no_cases_are_null(state):
 
 
 def test_the_lists_hold_what_is_still_worth_a_look(state):
-    blocked = decide(0, None, Overrides(blocked=True)).reason
+    blocked = decide(0, None, Overrides(blocked=True)).words
     for subject, facts in {
         "sure": MOVED,
         "blocked": MOVED | {"score": -1, "reason": blocked},

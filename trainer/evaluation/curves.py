@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from hamkeep.trainer.evaluation.formatting import percent
 from hamkeep.trainer.evaluation.runs import Judgement
 from hamkeep.trainer.features.keys import Floats, Mask
-from hamkeep.trainer.metrics import Confusion
+from hamkeep.trainer.metrics import Confusion, percent
 
 _POINTS = 150
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from hamkeep.config.families import FAMILIES
 from hamkeep.trainer.evaluation.formatting import listed
 from hamkeep.trainer.evaluation.progress import Track
 from hamkeep.trainer.evaluation.trials import Bench, Trial
-from hamkeep.trainer.features.keys import FAMILIES
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ def study_families(bench: Bench, track: Track) -> Families:
     without, alone = [], []
     for family in track(list(FAMILIES), "Switching feature families"):
         without.append(bench.trial(family, without_families=[family]))
-        alone.append(bench.trial(family, without_families=FAMILIES.keys() - {family}))
+        alone.append(bench.trial(family, without_families=set(FAMILIES) - {family}))
     return Families(every, without, alone, read_families(every, without))
 
 

@@ -2,16 +2,7 @@
 
 from collections.abc import Sequence
 
-from hamkeep.trainer.metrics import Interval
-
-
-def percent(share: float | None, decimals: int = 2) -> str:
-    """Always as many decimals, so that columns line up. Only none is 0% and only all is 100%."""
-    if share is None:
-        return "n/a"
-    step = 10 ** -(decimals + 2)
-    shown = min(max(share, step), 1 - step) if 0 < share < 1 else share
-    return f"{shown:.{decimals}%}"
+from hamkeep.trainer.metrics import Interval, percent
 
 
 def fine_percent(share: float) -> str:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hamkeep.trainer.evaluation.formatting import percent
 from hamkeep.trainer.evaluation.progress import Track
 from hamkeep.trainer.evaluation.trials import Bench, Trial
+from hamkeep.trainer.metrics import percent
 
 _LEAST_ERRORS_TO_READ = 10
 _STILL_FALLING = 0.9

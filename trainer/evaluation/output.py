@@ -7,9 +7,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from hamkeep.trainer.evaluation import baselines
 from hamkeep.trainer.evaluation.charts import draw_charts
-from hamkeep.trainer.evaluation.formatting import fine_percent, percent, plain_percent, span
+from hamkeep.trainer.evaluation.formatting import fine_percent, plain_percent, span
 from hamkeep.trainer.evaluation.models import TITLES
 from hamkeep.trainer.evaluation.run import Evaluation
+from hamkeep.trainer.metrics import percent
 
 FORMAT_VERSION = 1
 

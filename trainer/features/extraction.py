@@ -10,14 +10,14 @@ import numpy as np
 
 from hamkeep.trainer.features import passages
 from hamkeep.trainer.features.header import header_tokens
-from hamkeep.trainer.features.keys import FAMILIES as FAMILIES
 from hamkeep.trainer.features.keys import Bytes, Keys, Kind, Mask, distinct, keys_of
 from hamkeep.trainer.features.shape import shape_tokens
 from hamkeep.trainer.features.spelling import DISGUISE_MEASURES, MEASURES, Spellings
 from hamkeep.trainer.features.words import MessageWords, Texts, texts_of
 from hamkeep.trainer.mail.message import Message
 
-# Raise this whenever the same message would get other keys.
+# Raise this whenever the same message would get other keys. An older model goes on scoring by the
+# keys that it knows, so a key must keep its meaning: give a changed feature a new token.
 FEATURE_VERSION = 1
 SPELLING_KEYS = keys_of(Kind.SPELLING, np.arange(len(MEASURES), dtype=np.uint32))
 DISGUISE_KEYS = SPELLING_KEYS[-len(DISGUISE_MEASURES) :]

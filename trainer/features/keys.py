@@ -6,6 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from hamkeep.config.families import Family
+
 Keys = NDArray[np.uint32]
 Bytes = NDArray[np.uint8]
 Indexes = NDArray[np.intp]
@@ -72,13 +74,15 @@ class Kind(IntEnum):
     SPELLING = 7
 
 
-FAMILIES = {
-    "words": (Kind.WORD, Kind.SUBJECT),
-    "pairs": (Kind.PAIR,),
-    "shape": (Kind.SHAPE, Kind.STYLE),
-    "header": (Kind.HEADER,),
-    "routing": (Kind.ROUTE,),
-    "spelling": (Kind.SPELLING,),
+_FAMILY_OF: dict[Kind, Family] = {
+    Kind.WORD: "words",
+    Kind.PAIR: "pairs",
+    Kind.SUBJECT: "words",
+    Kind.STYLE: "shape",
+    Kind.HEADER: "header",
+    Kind.ROUTE: "routing",
+    Kind.SHAPE: "shape",
+    Kind.SPELLING: "spelling",
 }
 
 
@@ -91,4 +95,4 @@ def kinds_of(keys: Keys) -> Keys:
 
 
 def in_families(keys: Keys, families: Collection[str]) -> Mask:
-    return np.isin(kinds_of(keys), [kind for family in families for kind in FAMILIES[family]])
+    return np.isin(kinds_of(keys), [kind for kind in Kind if _FAMILY_OF[kind] in families])

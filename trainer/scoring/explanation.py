@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from hamkeep.config.families import FAMILIES
 from hamkeep.config.text import printable
 from hamkeep.trainer.features.extraction import feature_names
-from hamkeep.trainer.features.keys import FAMILIES, in_families
+from hamkeep.trainer.features.keys import in_families
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.model import Model
 

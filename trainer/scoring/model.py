@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import HamkeepError, NewerFormat, UsageError
 from hamkeep.config.files import write_file
 from hamkeep.trainer.features import extraction
+from hamkeep.trainer.features.extraction import FEATURE_VERSION
 from hamkeep.trainer.features.keys import Floats, Indexes, Keys, find
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.weighting import Evidence, groups_of
@@ -111,7 +112,7 @@ class Model:
             raise UsageError(f"Cannot write the model {path}: it is not an ordinary file.")
         facts = {
             "format": FORMAT_VERSION,
-            "features": extraction.FEATURE_VERSION,
+            "features": FEATURE_VERSION,
             "threshold": self.threshold,
             "summary": asdict(self.summary),
         }
@@ -125,13 +126,8 @@ class Model:
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 facts = json.loads(archive["facts"].item())
-                if (facts["format"], facts["features"]) != (
-                    FORMAT_VERSION,
-                    extraction.FEATURE_VERSION,
-                ):
-                    raise HamkeepError(
-                        f"The model {path} was made by another version of hamkeep. Train again."
-                    )
+                if facts["format"] > FORMAT_VERSION or facts["features"] > FEATURE_VERSION:
+                    raise NewerFormat(path)
                 keys, scales, weights, lexicon = (archive[name] for name in _ARRAYS)
                 return cls(
                     keys,

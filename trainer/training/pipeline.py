@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hamkeep.config.errors import UsageError
+from hamkeep.config.families import FAMILIES
 from hamkeep.config.schema import ModelSettings
-from hamkeep.trainer.features.keys import FAMILIES, Floats, Mask
+from hamkeep.trainer.features.keys import Floats, Mask
 from hamkeep.trainer.scoring.model import Model, Summary
 from hamkeep.trainer.training import label_noise
 from hamkeep.trainer.training.cross_validation import Recipe, validate

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.trainer.api import Classifier, Verdict
-from hamkeep.trainer.features import extraction
+from hamkeep.trainer.features.extraction import FEATURE_VERSION
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.scoring.explanation import explain
 from hamkeep.trainer.scoring.model import Model
@@ -52,9 +52,15 @@ def test_a_cut_off_file_is_refused(saved, kept):
         Model.load(saved)
 
 
-def test_a_model_of_other_features_is_not_used(saved, monkeypatch):
-    monkeypatch.setattr(extraction, "FEATURE_VERSION", extraction.FEATURE_VERSION + 1)
-    with pytest.raises(HamkeepError, match="another version"):
+def test_a_model_of_earlier_features_goes_on_scoring(saved, monkeypatch):
+    monkeypatch.setattr("hamkeep.trainer.scoring.model.FEATURE_VERSION", FEATURE_VERSION + 1)
+    assert Model.load(saved).score_all(new("spam")) == usual_model().score_all(new("spam"))
+
+
+@pytest.mark.parametrize("version", ["FEATURE_VERSION", "FORMAT_VERSION"])
+def test_a_model_of_a_later_release_is_refused(saved, monkeypatch, version):
+    monkeypatch.setattr(f"hamkeep.trainer.scoring.model.{version}", 0)
+    with pytest.raises(HamkeepError, match="written by a newer hamkeep"):
         Model.load(saved)
 
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from hamkeep.config.errors import UsageError
+from hamkeep.config.families import FAMILIES
 from hamkeep.config.schema import ModelSettings
-from hamkeep.trainer.features.keys import FAMILIES, in_families
+from hamkeep.trainer.features.keys import in_families
 from hamkeep.trainer.mail.message import Message, parse
 from hamkeep.trainer.training import fitting
 from hamkeep.trainer.training.comparison import clearly_worse
