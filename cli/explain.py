@@ -20,7 +20,7 @@ from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
-    from hamkeep.daemon.records import Record
+    from hamkeep.daemon.report.message_history import MessageHistory
     from hamkeep.trainer.mail.message import Message
     from hamkeep.trainer.scoring.model import Model
     from hamkeep.trainer.scoring.verdict import Overrides
@@ -69,65 +69,61 @@ def _read_one(source: str) -> bytes:
 
 
 def _show_file(state: "AccountState", source: str) -> None:
-    from hamkeep.daemon.rules.fingerprint import fingerprint
+    from hamkeep.daemon.actions import record_of
+    from hamkeep.daemon.report.message_history import history_of
 
     known, raw = AccountKnowledge(state), _read_one(source)
-    record = state.store.messages.with_fingerprint(fingerprint(raw))
-    _show(known.model, *known.read(raw), _history(state, record) if record else None)
+    record = record_of(state, raw)
+    _show(known.model, *known.read(raw), _history(history_of(state, record)) if record else None)
 
 
 def _show_stored(states: list["AccountState"], query: str) -> None:
     from hamkeep.cli.accounts import the_one
     from hamkeep.daemon.actions import search
+    from hamkeep.daemon.report.message_history import history_of
 
     state, record = the_one([(s, record) for s in states for record in search(s, query)], query)
     known = AccountKnowledge(state)
-    message = state.stored_message(record.id)
+    history = history_of(state, record)
+    message = history.content
     if message is None:
         raise HamkeepError(
             f"The content of #{record.id} is no longer stored. "
             "Save the message from your mail program, and give that file."
         )
-    _show(known.model, message, known.lookup.overrides(message, record), _history(state, record))
+    _show(known.model, message, known.lookup.overrides(message, record), _history(history))
 
 
-def _history(state: "AccountState", record: "Record") -> list[str]:
+def _history(history: "MessageHistory") -> list[str]:
     """The model may have learned the message since, and then scores it as it was told."""
     from hamkeep.cli.console import local_time
     from hamkeep.daemon.formatting import CORRECTIONS
 
-    lines = []
+    record, lines = history.record, []
     if record.judged_at is not None:
         lines.append(
-            f"On arrival: {record.verdict}, as {record.reason} (score {record.score:+.2f}, "
-            f"threshold {record.threshold:.2f}, {local_time(record.judged_at)})"
+            f"On arrival: {record.verdict}, as {record.reason_in_words} "
+            f"(score {record.score:+.2f}, threshold {record.threshold:.2f}, "
+            f"{local_time(record.judged_at)})"
         )
-    if record.held_out is not None:
-        lines.append(f"Unlearned:  {record.held_out:+.2f}, before the model was taught it")
+    if history.held_out_score is not None:
+        lines.append(f"Unlearned:  {history.held_out_score:+.2f}, before the model was taught it")
     if record.moved_at is not None:
         lines.append(f"Moved:      to Junk by hamkeep, {local_time(record.moved_at)}")
     if record.correction and record.corrected_at:
         lines.append(
             f"Corrected:  {CORRECTIONS[record.correction]}, {local_time(record.corrected_at)}"
         )
-    return [*lines, f"Label:      {_label(state, record)}"]
+    return [*lines, f"Label:      {_label(history)}"]
 
 
-def _label(state: "AccountState", record: "Record") -> str:
-    """What a training would now be told of the message, and why."""
+def _label(history: "MessageHistory") -> str:
     from hamkeep.daemon.formatting import CORRECTIONS
-    from hamkeep.daemon.rules.labels import label_all
     from hamkeep.trainer.training.examples import LabelSource
 
-    messages = state.store.messages
-    if state.store.extracts.get(record.id) is None:
+    record, label = history.record, history.label
+    if history.content is None:
         return "none, as its content is not stored"
-    # Reading every record is slow. Unless it was deleted, only its sender's mail bears on a label.
-    others = (
-        messages.with_extracts() if record.deleted_at else messages.from_sender(record.sender, -1)
-    )
-    labels = label_all(others, state.clock(), learn_from_trash=state.account.learn_from_trash)
-    label = next((label for other, label in labels if other.id == record.id), None)
     if label is None:
         return "none for now, so it is not learned"
     kind = "spam" if label.is_spam else "ham"

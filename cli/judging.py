@@ -66,13 +66,13 @@ class AccountKnowledge:
 
         self.model = state.required_model()
         self.lookup = OverrideLookup(state)
-        self._messages = state.store.messages
+        self._state = state
 
     def read(self, raw: bytes) -> tuple["Message", "Overrides"]:
-        from hamkeep.daemon.rules.fingerprint import fingerprint
+        from hamkeep.daemon.actions import record_of
         from hamkeep.trainer.mail.message import parse
 
-        message, record = parse(raw), self._messages.with_fingerprint(fingerprint(raw))
+        message, record = parse(raw), record_of(self._state, raw)
         return message, self.lookup.overrides(message, record)
 
 

@@ -57,6 +57,6 @@ def _show(session: "Session", apply: bool, yes: bool) -> None:
     elif spam and agreed("Move these to Junk?", yes=yes):
         moved = actions.apply_preview(session, spam)
         print(f"Moved {count(len(moved), 'message')} to Junk.")
-        refusal = session.state.store.incidents.lasting("move_refused")
+        refusal = actions.move_refusal(session.state)
         if refusal and len(moved) < len(spam):
-            raise HamkeepError(refusal.text)
+            raise HamkeepError(refusal)

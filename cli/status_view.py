@@ -108,7 +108,7 @@ def _message(record: Record) -> dict[str, object]:
         "sender": record.sender,
         "subject": record.subject,
         "score": record.score,
-        "reason": record.reason,
+        "reason": record.reason_in_words,
         "moved_at": iso_time(record.moved_at),
         "correction": record.correction,
         "corrected_at": iso_time(record.corrected_at),

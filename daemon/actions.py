@@ -12,6 +12,7 @@ from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, daemon_l
 from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.filtering.verdicts import verdicts_on
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
+from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.sync.poller import Scope
 
@@ -31,6 +32,20 @@ def search(state: AccountState, query: str) -> list[Record]:
     return by_id or messages.matching(query, _MOST_MATCHES)
 
 
+def record_of(state: AccountState, raw: bytes) -> Record | None:
+    return state.store.messages.with_fingerprint(fingerprint(raw))
+
+
+def in_filtered_folders(state: AccountState) -> list[Record]:
+    return state.store.messages.in_filtered_folders()
+
+
+def move_refusal(state: AccountState) -> str | None:
+    """What the server said, if it is refusing to move mail."""
+    incident = state.store.incidents.lasting("move_refused")
+    return incident.text if incident else None
+
+
 def undoable(state: AccountState, since: float = 0, limit: int = -1) -> list[Record]:
     """Hamkeep's moves that still stand, newest first."""
     moved = state.store.messages.moved(since, limit)
@@ -38,8 +53,7 @@ def undoable(state: AccountState, since: float = 0, limit: int = -1) -> list[Rec
 
 
 def in_junk(state: AccountState, record: Record) -> list[Copy]:
-    copies = state.store.copies.of(record.id) if record.place == "junk" else []
-    return [copy for copy in copies if copy.role == "junk" and not copy.deleted]
+    return state.store.copies.in_role(record.id, "junk") if record.place == "junk" else []
 
 
 def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> list[Record]:
@@ -66,8 +80,8 @@ def second_opinions(state: AccountState, records: Sequence[Record]) -> list[Reco
 
 def preview(state: AccountState) -> list[Record]:
     """What would be moved of the mail in the filtered folders, the least certain first."""
-    judged = second_opinions(state, state.store.messages.in_filtered_folders())
-    return sorted((r for r in judged if r.verdict == "spam"), key=lambda r: r.score or 0)
+    judged = second_opinions(state, in_filtered_folders(state))
+    return sorted((r for r in judged if r.called_spam), key=lambda r: r.score or 0)
 
 
 def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
@@ -82,16 +96,16 @@ def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
                     # For the report's list of close calls. Its verdict on arrival stands.
                     scored = record._replace(score=judged.score, threshold=judged.threshold)
                     state.store.messages.update(record, scored)
-                    copies = state.filtered_copies(record)
+                    copies = state.store.copies.in_role(record.id, "filtered")
                     moves += session.mover.intend(copies, "preview", session.poller.layout.junk)
         session.carry_out(moves)
     return [record for record in _current(state, records) if record.place == "junk"]
 
 
 def set_paused(state: AccountState, paused: bool) -> None:
-    # Waiting for the turn means that no move is under way once this returns.
+    # Waiting for the lock means that no move is under way once this returns.
     with state.mailbox_lock():
-        state.store.notes.set("paused", paused)
+        state.store.metadata.paused = paused
         if not paused:
             state.store.incidents.end("brake", state.clock())
 

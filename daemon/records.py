@@ -1,7 +1,10 @@
 """What hamkeep knows about an account, as plain values. Times are seconds since the epoch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -9,6 +12,8 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 
 INBOX = "INBOX"
+
+Clock = Callable[[], float]
 
 # `all` is a view of other folders, such as Gmail's All Mail.
 Role = Literal[
@@ -124,6 +129,7 @@ class Copy(NamedTuple):
 class Record(NamedTuple):
     """One message, whichever folders hold it."""
 
+    # Which message it is. None of this changes.
     id: int
     fingerprint: bytes
     size: int
@@ -133,6 +139,8 @@ class Record(NamedTuple):
     subject: str = ""
     message_id: str = ""
     postmarks: str = ""
+
+    # Where it is, and what the user did with it. `rules/transitions.py` decides these.
     origin: Origin = "history"
     place: Place | None = None
     read: bool = False
@@ -147,23 +155,44 @@ class Record(NamedTuple):
     corrected_at: float | None = None
     # The correction was one of a great many at once, so it may have been a slip.
     in_bulk: bool = False
+
+    # What hamkeep made of it on arrival. `filtering/` writes these.
     stage: Stage = "done"
     judged_at: float | None = None
     score: float | None = None
     threshold: float | None = None
-    verdict: str | None = None
-    reason: str | None = None
+    verdict: str | None = None  # A value of `Verdict`.
+    reason: str | None = None  # A value of `Reason`.
     dry_run: bool = False
     # When hamkeep moved it to Junk.
     moved_at: float | None = None
-    # Its score at the last training, from a model that had not seen it.
-    held_out: float | None = None
-    doubted: bool = False
 
     @property
     def protected(self) -> bool:
+        """Whether it must stay where it is, whatever it looks like."""
         vouched_for = self.correction in ("rescued", "kept", "taken_back")
         return vouched_for or self.origin == "own" or self.place == "unclear"
+
+    @property
+    def is_read_and_kept(self) -> bool:
+        """Filing a message counts as reading it."""
+        is_read = self.place == "filed" or (self.place == "delivered" and bool(self.read))
+        return is_read and self.deleted_at is None
+
+    @property
+    def called_spam(self) -> bool:
+        return self.verdict == Verdict.SPAM
+
+    @property
+    def reason_in_words(self) -> str | None:
+        return None if self.reason is None else Reason(self.reason).words
+
+
+class HeldOutScore(NamedTuple):
+    message: int
+    score: float
+    # The score contradicts a label that was only presumed.
+    doubted: bool = False
 
 
 class Move(NamedTuple):
@@ -188,3 +217,31 @@ class Incident(NamedTuple):
     text: str
     began_at: float
     ended_at: float | None
+
+
+class LastPoll(NamedTuple):
+    number: int
+    at: float | None
+
+
+class DailyDownload(NamedTuple):
+    day: float  # Counted from the epoch.
+    size: int
+
+
+class TrainingInputs(NamedTuple):
+    """What a training had to go on. When these change, another one falls due."""
+
+    at: float
+    correction_count: int
+    history_complete: bool
+    settings: str
+
+
+class MailUnderWay(NamedTuple):
+    """A report or notice, from just before it is sent until its sending has been recorded."""
+
+    message_id: str
+    kind: str
+    start: float
+    end: float

@@ -1,7 +1,7 @@
 """One connection to an account, and the order of the work done over it.
 
-The path of a message: `lookout` finds a new UID, `intake` reads it, `meaning` says that it is new
-mail, `judge` gives the verdict, and `mover` takes it to Junk.
+The path of a message: the poller finds a new UID, the fetcher downloads it, the recorder notes that
+it is new mail, the filter gives the verdict, and the mover takes it to Junk.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +18,7 @@ from hamkeep.daemon.records import Move, Record
 from hamkeep.daemon.sync.fetcher import Fetcher
 from hamkeep.daemon.sync.poller import Poller, Scope
 from hamkeep.daemon.sync.recorder import Recorder
+from hamkeep.trainer.scoring.verdict import Verdict
 
 
 class Session:
@@ -30,13 +31,33 @@ class Session:
         self.client = client
         self._heartbeat = heartbeat
         self._dry_run = dry_run
-        self._retries = MoveRetries(state)
-        recorder = Recorder(state)
+        account, store, log, clock = state.account, state.store, state.log, state.clock
+        history = state.config.history_messages
+        recorder = Recorder(store, log, now=clock(), history_messages=history)
+        self._retries = MoveRetries(store.incidents, log, clock)
         self.poller = Poller(
-            state, client, recorder, heartbeat, may_create=not (dry_run or state.account.dry_run)
+            account,
+            store,
+            client,
+            recorder,
+            log,
+            clock,
+            heartbeat,
+            history_messages=history,
+            may_create=not dry_run,
         )
-        self.mover = Mover(state, client, recorder, self._retries)
-        self._fetcher = Fetcher(state, client, recorder)
+        self.mover = Mover(
+            store,
+            client,
+            recorder,
+            self._retries,
+            log,
+            clock,
+            mark_spam_read=account.mark_spam_read,
+        )
+        self._fetcher = Fetcher(
+            store, client, recorder, log, clock, own_addresses=account.own_addresses
+        )
         self._filter = Filter(state, dry_run=dry_run)
 
     def step(self) -> bool:
@@ -93,19 +114,25 @@ class Session:
                 self.state.store.messages.update(before, after)
                 moves += intended
                 if after.stage == "held":
-                    self.state.log.info("would move %s (%s)", describe(after), after.reason)
+                    self.state.log.info(
+                        "would move %s (%s)", describe(after), after.reason_in_words
+                    )
         if moves:
             self.carry_out(moves)
         return True
 
     def _intend(self, record: Record) -> list[Move]:
         layout = self.poller.layout
-        if record.verdict == "spam":
-            return self.mover.intend(self.state.filtered_copies(record), "spam", layout.junk)
-        if record.verdict == "unsure" and layout.unsure:
+        if record.called_spam:
+            return self.mover.intend(
+                self.state.store.copies.in_role(record.id, "filtered"), "spam", layout.junk
+            )
+        if record.verdict == Verdict.UNSURE and layout.unsure:
             if self.state.required_model().summary.suspects_strangers:
                 return []
-            return self.mover.intend(self.state.filtered_copies(record), "unsure", layout.unsure)
+            return self.mover.intend(
+                self.state.store.copies.in_role(record.id, "filtered"), "unsure", layout.unsure
+            )
         return []
 
 
@@ -113,7 +140,7 @@ class Session:
 def open_session(
     state: AccountState, *, dry_run: bool = False, heartbeat: Callable[[], None] = lambda: None
 ) -> Iterator[Session]:
-    """`pulse` is called between pieces of work, and may raise to stop it."""
+    """`heartbeat` is called between pieces of work, and may raise to stop it."""
     client = Client(connect(state.account, state.folder))
     in_order = False
     try:

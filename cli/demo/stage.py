@@ -55,7 +55,7 @@ class Stage:
 
     def wait_for_model(self) -> None:
         for _ in _patiently():
-            if waiting_for := self.state.store.notes.get("waiting_for"):
+            if waiting_for := self.state.store.metadata.waiting_for:
                 raise HamkeepError(f"the demo's mail is too little: it lacks {waiting_for}.")
             if self.state.usable_model():
                 return

@@ -75,4 +75,4 @@ def _correct(stage: Stage, outcomes: Sequence[Outcome]) -> list[bytes]:
 def _show_effect(stage: Stage, raw: bytes) -> None:
     (record,) = stage.deliver([sent_again(raw)])
     fate = "Moved to Junk" if record.place == "junk" else "Left in the inbox"
-    print(f"  {describe(record)}\n    {fate}: {record.reason}.")
+    print(f"  {describe(record)}\n    {fate}: {record.reason_in_words}.")

@@ -85,7 +85,7 @@ def check_state(config: Config, account: Account) -> Iterator[Finding]:
     try:
         with open_account(config, account) as state:
             status = read_status(state)
-            damaged = status.model is None and state.model_path.exists()
+            damaged = status.model_is_damaged
     except HamkeepError as error:
         yield Finding("FAIL", "state", str(error))
         return

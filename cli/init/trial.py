@@ -27,7 +27,7 @@ def replay(state: AccountState) -> Trial:
     labelled = examples.labelled(state)
     is_spam = {record.id: label.is_spam for record, label in labelled}
     records = [record for record, _ in labelled]
-    records += [r for r in state.store.messages.in_filtered_folders() if r.id not in is_spam]
+    records += [r for r in actions.in_filtered_folders(state) if r.id not in is_spam]
     newest = min(max((record.received_at for record in records), default=0), state.clock())
     recent = [record for record in records if record.received_at > newest - WEEKS * WEEK]
     judged = actions.second_opinions(state, recent)
@@ -39,7 +39,7 @@ def replay(state: AccountState) -> Trial:
 
 
 def moved(records: list[Record]) -> list[Record]:
-    return [record for record in records if record.verdict == "spam"]
+    return [record for record in records if record.called_spam]
 
 
 def describe(trial: Trial) -> Iterator[str]:

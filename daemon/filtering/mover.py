@@ -6,16 +6,17 @@ never used: some servers omit it and some get it wrong.
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
+from logging import Logger
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.read_marks import update_read_marks
 from hamkeep.daemon.filtering.retries import MoveRetries
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import Copy, Folder, Move, MoveKind
+from hamkeep.daemon.records import Clock, Copy, Folder, Move, MoveKind
 from hamkeep.daemon.rules import transitions
+from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.recorder import Recorder
 
 _TAKING_BACK = ("undo", "bulk_undo")
@@ -23,17 +24,27 @@ _TAKING_BACK = ("undo", "bulk_undo")
 
 class Mover:
     def __init__(
-        self, state: AccountState, client: Client, recorder: Recorder, retries: MoveRetries
+        self,
+        store: Store,
+        client: Client,
+        recorder: Recorder,
+        retries: MoveRetries,
+        log: Logger,
+        clock: Clock,
+        *,
+        mark_spam_read: bool,
     ) -> None:
-        self._state = state
-        self._store = state.store
+        self._store = store
+        self._log = log
+        self._clock = clock
+        self._mark_spam_read = mark_spam_read
         self._client = client
         self._recorder = recorder
         self._retries = retries
 
     def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
         """Write the moves down. They must be committed before `send`."""
-        moves, now = [], self._state.clock()
+        moves, now = [], self._clock()
         for copy in copies:
             if copy.message is not None:
                 uidvalidity = self._store.folders.uidvalidity(copy.folder)
@@ -114,7 +125,7 @@ class Mover:
             # Trying again could pile up copies.
             self._give_up(move)
             target_name = printable(move.target)
-            self._state.log.warning("did not find %s in %s", describe(record), target_name)
+            self._log.warning("did not find %s in %s", describe(record), target_name)
         else:
             self._store.journal.advance([move], "abandoned")
 
@@ -141,13 +152,16 @@ class Mover:
 
     def _finish(self, moves: Sequence[Move]) -> None:
         for batch in _batches(moves):
-            update_read_marks(self._state, self._client, batch)
+            try:
+                update_read_marks(self._store, self._client, batch, self._mark_spam_read)
+            except CommandRefused as error:
+                self._log.warning("%s", error)
         with self._store.transaction():
             self._store.journal.advance(moves, "done")
         for move in moves:
             record = self._store.messages.get(move.message)
-            why = f" ({record.reason})" if move.kind in ("spam", "unsure") else ""
-            self._state.log.info("moved %s to %s%s", describe(record), printable(move.target), why)
+            why = f" ({record.reason_in_words})" if move.kind in ("spam", "unsure") else ""
+            self._log.info("moved %s to %s%s", describe(record), printable(move.target), why)
 
     def _in_source(self, moves: Sequence[Move], act: Callable[[list[Move]], None]) -> None:
         """Act on each batch with its source open, if its UIDs still mean what they did."""

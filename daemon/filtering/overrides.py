@@ -48,7 +48,7 @@ class OverrideLookup:
         junked = messages.last_corrected_from(sender, "junked")
         if junked and (junked.corrected_at or 0) > trusted_at:
             # Junking a forgery says nothing against the person.
-            spam = self._state.stored_message(junked.id)
+            spam = self._store.extracts.get(junked.id)
             if spam is None or is_genuine(spam, routes):
                 return False
         return is_genuine(message, routes)
@@ -59,12 +59,12 @@ class OverrideLookup:
             record
             for record in (*earlier, *([rescued] if rescued else []))
             if record.correction in ("rescued", "kept")
-            or (record.read and record.stage == "done" and record.place in ("delivered", "filed"))
+            or (record.is_read_and_kept and record.stage == "done")
         ]
         return {route for record in good if (route := self._route(record.id))}
 
     def _read_route(self, message: int) -> Route | None:
-        stored = self._state.stored_message(message)
+        stored = self._store.extracts.get(message)
         return route_of(stored) if stored else None
 
     def _is_twin_of_junked(self, message: Message) -> bool:
@@ -80,7 +80,7 @@ class OverrideLookup:
         return last is not None and last.correction == "junked" and last.place == "junk"
 
     def _current_twins(self) -> TwinIndex | None:
-        corrections = self._store.notes.get("corrections", 0)
+        corrections = self._store.metadata.correction_count
         if corrections != self._corrections_seen:
             self._corrections_seen = corrections
             records = [
@@ -97,7 +97,7 @@ class OverrideLookup:
     def _sketch(self, message: int) -> Sketch | None:
         if message in self._sketches:
             return self._sketches[message]
-        stored = self._state.stored_message(message)
+        stored = self._store.extracts.get(message)
         return sketch(stored) if stored else None
 
 

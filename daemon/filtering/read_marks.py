@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.imap.client import Client
-from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import Move
+from hamkeep.daemon.store import Store
 
 
-def update_read_marks(state: AccountState, client: Client, landed: Sequence[Move]) -> None:
+def update_read_marks(
+    store: Store, client: Client, landed: Sequence[Move], mark_spam_read: bool
+) -> None:
     """For moves of one kind into one folder."""
-    store, target = state.store, landed[0].target
+    target = landed[0].target
     marking = landed[0].kind in ("spam", "preview")
-    if marking and not state.account.mark_spam_read:
+    if marking and not mark_spam_read:
         return
     records = (store.messages.get(move.message) for move in landed)
     uids = []
@@ -22,10 +23,5 @@ def update_read_marks(state: AccountState, client: Client, landed: Sequence[Move
             if record.marked_read or (marking and not record.read):
                 store.messages.update(record, record._replace(read=marking, marked_read=marking))
                 uids += [copy.uid for copy in store.copies.of(record.id) if copy.folder == target]
-    if not uids:
-        return
-    try:
-        if client.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
-            client.set_read(uids, marking)
-    except CommandRefused as error:
-        state.log.warning("%s", error)
+    if uids and client.open(target, writable=True).uidvalidity == store.folders.uidvalidity(target):
+        client.set_read(uids, marking)

@@ -5,7 +5,6 @@ from itertools import islice
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.overrides import OverrideLookup
-from hamkeep.daemon.learning.schedule import awaits_new_method
 from hamkeep.daemon.records import WEEK, Record
 from hamkeep.daemon.rules import brake
 from hamkeep.daemon.rules.labels import label_all
@@ -23,12 +22,12 @@ class Filter:
     def __init__(self, state: AccountState, *, dry_run: bool) -> None:
         self._state = state
         self._store = state.store
-        self._dry_run = dry_run or state.account.dry_run
+        self._dry_run = dry_run
         self._lookup = OverrideLookup(state)
 
     @property
     def may_move(self) -> bool:
-        paused = self._store.notes.get("paused", False)
+        paused = self._store.metadata.paused
         return not (self._dry_run or paused or self._store.incidents.lasting("brake"))
 
     def judge_pending(self, but: Collection[int]) -> list[tuple[Record, Record]]:
@@ -37,7 +36,7 @@ class Filter:
             self._store.messages.release_held(since=self._state.clock() - WEEK)
         pending = self._store.messages.pending(_BATCH, but)
         model = self._state.usable_model() if pending else None
-        if model is None or awaits_new_method(self._state):
+        if model is None:
             return []
         now = self._state.clock()
         judged = [
@@ -51,7 +50,7 @@ class Filter:
         return list(zip(pending, judged, strict=True))
 
     def _check_brake(self, judged: Sequence[Record], model: Model) -> None:
-        newest = [record.verdict == Verdict.SPAM for record in judged]
+        newest = [record.called_spam for record in judged]
         if not any(newest):
             return
         earlier = self._store.messages.last_verdicts(brake.WINDOW + brake.USUAL_WINDOW)
@@ -71,14 +70,15 @@ class Filter:
 
     def _known_ham_moved(self, model: Model) -> list[bool]:
         records = self._store.messages.with_extracts(_SEARCHED_FOR_HAM)
+        doubted = set(self._store.held_out.doubted())
         ham = (
-            self._state.stored_message(record.id)
-            for record, label in label_all(records, self._state.clock())
+            self._store.extracts.get(record.id)
+            for record, label in label_all(records, self._store.held_out.all(), self._state.clock())
             if not label.is_spam
             and record.stage == "done"
             and (
                 label.basis == LabelSource.CONFIRMED
-                or not (record.doubted or record.verdict == "spam")
+                or not (record.id in doubted or record.called_spam)
             )
         )
         scores = model.score_all(list(islice(filter(None, ham), brake.HAM_CHECKED)))
@@ -91,22 +91,23 @@ def verdicts_on(
     """The records with their verdicts. One whose content is no longer stored gets none."""
     judged = []
     for batch in batches(records, _UNPACKED_AT_ONCE):
-        stored = {r.id: message for r in batch if (message := state.stored_message(r.id))}
+        stored = {r.id: message for r in batch if (message := state.store.extracts.get(r.id))}
         scores = dict(zip(stored, model.score_all(list(stored.values())), strict=True))
         for record in batch:
             if record.id in stored:
                 # The model's own score says little about a message that it was trained on.
-                score = scores[record.id] if record.held_out is None else record.held_out
-                decision = decide(score, model, lookup.overrides(stored[record.id], record))
+                held_out = state.store.held_out.of(record.id)
+                score = scores[record.id] if held_out is None else held_out
+                reason = decide(score, model, lookup.overrides(stored[record.id], record))
                 record = record._replace(
                     score=score,
                     threshold=model.threshold,
-                    verdict=decision.verdict.value,
-                    reason=decision.words,
+                    verdict=reason.verdict.value,
+                    reason=reason.value,
                 )
             judged.append(record)
     return judged
 
 
 def _held(record: Record) -> Record:
-    return record._replace(stage="held" if record.verdict == Verdict.SPAM else "done")
+    return record._replace(stage="held" if record.called_spam else "done")

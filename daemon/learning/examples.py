@@ -22,6 +22,7 @@ def labelled(state: AccountState) -> list[tuple[Record, Label]]:
     labels = list(
         label_all(
             state.store.messages.with_extracts(),
+            state.store.held_out.all(),
             state.clock(),
             learn_from_trash=state.account.learn_from_trash,
         )
@@ -33,7 +34,7 @@ def labelled(state: AccountState) -> list[tuple[Record, Label]]:
 
 def own_examples(state: AccountState) -> Iterator[tuple[Record, Example]]:
     for record, label in labelled(state):
-        if message := state.stored_message(record.id):
+        if message := state.store.extracts.get(record.id):
             yield record, Example(message, label.is_spam, label.basis, record.received_at)
 
 
@@ -69,7 +70,7 @@ def inbox_spam_share(state: AccountState) -> float | None:
     if len(reached) < _LEAST_FOR_A_SHARE:
         return None
     spam = sum(
-        record.correction == "junked" or (record.verdict == "spam" and not record.protected)
+        record.correction == "junked" or (record.called_spam and not record.protected)
         for record in reached
     )
     return spam / len(reached)

@@ -6,14 +6,13 @@ This imports scikit-learn, so the resident daemon runs it in a child process.
 from collections.abc import Iterator
 from itertools import chain
 
-from hamkeep.config.errors import HamkeepError
-from hamkeep.config.files import write_file
 from hamkeep.config.locks import locked
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning import examples
-from hamkeep.daemon.learning.schedule import Inputs, current_inputs, last_inputs
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.learning.schedule import current_inputs
+from hamkeep.daemon.records import HeldOutScore, TrainingInputs
+from hamkeep.daemon.store import Store
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.comparison import clearly_worse
 from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail
@@ -32,23 +31,21 @@ def retrain(state: AccountState) -> str:
             if state.usable_model() is None:
                 raise
             outcome = "kept the model: too little mail is left to train another"
-        state.store.notes.set("training_inputs", inputs)
+        state.store.metadata.training_inputs = inputs
         return outcome
 
 
 def restore_previous_model(state: AccountState) -> str:
     """Swap the model with the one before it."""
-    if not state.previous_model_path.exists():
-        raise HamkeepError("there is no earlier model to restore.")
     with locked(state.config.state_dir / "training.lock"):
-        model = Model.load(state.previous_model_path)
-        _take(state, model, state.store.notes.get("previous_model_at", state.clock()))
-        state.store.notes.set("training_inputs", current_inputs(state))
+        model = state.store.models.previous()
+        _take(state, model, state.store.metadata.previous_model_at or state.clock())
+        state.store.metadata.training_inputs = current_inputs(state)
     return f"restored the model of {_size(model)}"
 
 
-def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
-    model_at = state.store.notes.get("model_at", 0)
+def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
+    model_at = state.store.metadata.model_at or 0
     taught: list[int] = []
     unseen: dict[int, Example] = {}
 
@@ -73,7 +70,9 @@ def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
         text = f"kept the current model, as the new one is clearly worse on recent mail: {reason}"
         state.store.incidents.begin("model_rejected", text, state.clock())
         return text
-    _note_held_out(state, training, taught)
+    scores = list(_held_out_scores(state.store, training, taught))
+    with state.store.transaction():
+        state.store.held_out.add(inputs.at, scores)
     _take(state, training.model, inputs.at)
     outside = len(training.held_out) - len(taught)
     also = f", and {count(outside, 'outside message')}" if outside else ""
@@ -81,38 +80,32 @@ def _train_and_choose(state: AccountState, inputs: Inputs) -> str:
     return ". ".join(filter(None, (text, training.model.summary.caution)))
 
 
-def _model_to_beat(state: AccountState, inputs: Inputs) -> Model | None:
+def _model_to_beat(state: AccountState, inputs: TrainingInputs) -> Model | None:
     """None if the current one is broken, or the user has since asked for another kind."""
-    last = last_inputs(state)
-    if last is None or last.differs_in_kind(inputs) or state.store.incidents.lasting("brake"):
+    last = state.store.metadata.training_inputs
+    if last is None or last.settings != inputs.settings or state.store.incidents.lasting("brake"):
         return None
     return state.usable_model()
 
 
-def _note_held_out(state: AccountState, training: Training, taught: list[int]) -> None:
-    """Give each message that may need one a score from a model that has not seen it."""
+def _held_out_scores(store: Store, training: Training, taught: list[int]) -> Iterator[HeldOutScore]:
+    """For the mail that was learned, and for mass moves, whose labels depend on a score."""
     doubted, taught_ids = set(training.doubted), set(taught)
-    opinions = [
-        (float(training.held_out[index]), index in doubted, message)
-        for index, message in enumerate(taught)
-    ]
-    untaught: list[Record] = [r for r in state.store.messages.corrected() if r.id not in taught_ids]
-    for record in untaught:
-        if record.in_bulk and (message := state.stored_message(record.id)):
-            opinions.append((training.model.score(message), False, record.id))
-    with state.store.transaction():
-        state.store.messages.replace_opinions(opinions)
+    for index, message in enumerate(taught):
+        yield HeldOutScore(message, float(training.held_out[index]), index in doubted)
+    for record in store.messages.corrected():
+        is_needed = record.in_bulk and record.id not in taught_ids
+        if is_needed and (content := store.extracts.get(record.id)):
+            yield HeldOutScore(record.id, training.model.score(content))
 
 
 def _take(state: AccountState, model: Model, trained_at: float) -> None:
     store = state.store
-    if state.usable_model() is not None:
-        write_file(state.previous_model_path, state.model_path.read_bytes())
-    model.save(state.model_path)
     with store.transaction():
-        store.notes.set("previous_model_at", store.notes.get("model_at", trained_at))
-        store.notes.set("model_at", trained_at)
-        store.notes.set("waiting_for", None)
+        store.models.replace(model)
+        store.metadata.previous_model_at = store.metadata.model_at or trained_at
+        store.metadata.model_at = trained_at
+        store.metadata.waiting_for = None
         store.incidents.end("brake", state.clock())
         store.incidents.end("model_rejected", state.clock())
 

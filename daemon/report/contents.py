@@ -17,6 +17,7 @@ from hamkeep.daemon.report.counting import (
 )
 from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.daemon.report.timetable import Timetable
+from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 WEEKS_SHOWN = 12
 
@@ -56,7 +57,7 @@ def scheduled(state: AccountState, start: float, end: float) -> Report:
 
 def least_sure_first(records: Iterable[Record]) -> list[Record]:
     """A blocked sender's mail may score low, but there is no doubt about it."""
-    return sorted(records, key=lambda r: ("block list" in (r.reason or ""), _margin(r), r.id))
+    return sorted(records, key=lambda r: (r.reason == Reason.BLOCKED, _margin(r), r.id))
 
 
 def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report:
@@ -72,7 +73,7 @@ def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report
     in_inbox = [r for r in recent if r.place == "delivered"]
     would_move = [r for r in in_inbox if would_have_moved(r)]
     doubted = [r for r in status.doubted if not would_have_moved(r)]
-    suspects = [r for r in in_inbox if r.verdict != "ham" and not would_have_moved(r)]
+    suspects = [r for r in in_inbox if r.verdict != Verdict.HAM and not would_have_moved(r)]
     suspects += [r for r in doubted if r.place == "delivered" and r not in suspects]
     if status.model and status.model.summary.suspects_strangers:
         suspects = []

@@ -74,7 +74,7 @@ def outcome_of(record: Record, *, learn_from_trash: bool = False) -> Outcome:
     """The last thing that the user did decides."""
     if record.correction == "taken_back":
         return Outcome.TAKEN_BACK
-    moved, called_spam = record.moved_at is not None, record.verdict == "spam"
+    moved, called_spam = record.moved_at is not None, record.called_spam
     acted = moved or would_have_moved(record)
     if record.correction in ("rescued", "kept"):
         return Outcome.WRONGLY_MOVED if acted else Outcome.LEFT
@@ -87,21 +87,17 @@ def outcome_of(record: Record, *, learn_from_trash: bool = False) -> Outcome:
     if moved:
         return Outcome.WRONGLY_MOVED
     if acted:
-        return Outcome.WRONGLY_MOVED if _read_and_kept(record) else Outcome.CAUGHT
+        # In a dry run there is nothing to rescue, so good mail shows by being kept.
+        return Outcome.WRONGLY_MOVED if record.is_read_and_kept else Outcome.CAUGHT
     return Outcome.HELD if called_spam else Outcome.LEFT
 
 
 def would_have_moved(record: Record) -> bool:
-    return bool(record.dry_run) and record.verdict == "spam" and record.moved_at is None
+    return bool(record.dry_run) and record.called_spam and record.moved_at is None
 
 
 def is_checked(record: Record) -> bool:
     return record.checked_at is not None or record.correction is not None
-
-
-def _read_and_kept(record: Record) -> bool:
-    """In a dry run there is nothing to rescue, so this is how good mail shows."""
-    return record.deleted_at is None and (bool(record.read) or record.place == "filed")
 
 
 def _deleted_unread(record: Record) -> bool:

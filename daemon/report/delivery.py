@@ -2,30 +2,29 @@
 
 from contextlib import suppress
 from email.message import EmailMessage
+from typing import cast
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon.account import AccountState, open_account
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.records import INBOX, MailUnderWay
 from hamkeep.daemon.report import mail, smtp
 from hamkeep.daemon.report.contents import last_seven_days
-from hamkeep.daemon.report.schedule import Mailing, due, note_sent
+from hamkeep.daemon.report.schedule import Kind, Mailing, due, note_sent
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.identify import remember_own_mail
 from hamkeep.daemon.sync.poller import Scope
 
-# The note that holds a mail's Message-ID and Mailing, from before it is sent until that is noted.
-_UNDER_WAY = "mail_under_way"
 _NAMES = {"weekly": "the weekly report", "digest": "the daily digest"}
 
 
 def deliver_due(state: AccountState) -> str:
-    """The chore. Returns what came of it, in words."""
+    """The background job. Returns what came of it, in words."""
     reusable_ids = _settle_last_attempt(state)
     sent = []
     for mailing in due(state):
         message_id = reusable_ids.get(mailing) or mail.new_id()
         if (message := mail.compose(state, mailing, message_id)) is not None:
-            state.store.notes.set(_UNDER_WAY, [message_id, *mailing])
+            state.store.metadata.mail_under_way = MailUnderWay(message_id, *mailing)
             route = _send(state, message)
             _finish(state, mailing)
             sent.append(f"{_NAMES.get(mailing.kind, 'a notice')} {route}")
@@ -39,10 +38,11 @@ def send_now(state: AccountState) -> str:
 
 def _settle_last_attempt(state: AccountState) -> dict[Mailing, str]:
     """A mail can arrive though its sending seemed to fail. One that did not keeps its ID."""
-    under_way = state.store.notes.get(_UNDER_WAY)
+    under_way = state.store.metadata.mail_under_way
     if under_way is None:
         return {}
-    message_id, mailing = under_way[0], Mailing(*under_way[1:])
+    message_id, kind, start, end = under_way
+    mailing = Mailing(cast(Kind, kind), start, end)
     if not _has_arrived(state, message_id):
         return {mailing: message_id}
     _finish(state, mailing)
@@ -59,7 +59,7 @@ def _has_arrived(state: AccountState, message_id: str) -> bool:
 def _finish(state: AccountState, mailing: Mailing) -> None:
     with state.store.transaction():
         note_sent(state, mailing)
-        state.store.notes.set(_UNDER_WAY, None)
+        state.store.metadata.mail_under_way = None
 
 
 def _send(state: AccountState, message: EmailMessage) -> str:

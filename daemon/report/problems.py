@@ -87,7 +87,8 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
             "A target was missed",
             f"Precision was {short_percent(seen.precision)} (target: "
             f"{short_percent(config.target_precision)}), and good mail called spam "
-            f"{short_percent(seen.ham_loss)} (limit: {short_percent(config.max_ham_loss)}). Each rescue "
+            f"{short_percent(seen.ham_loss)} "
+            f"(limit: {short_percent(config.max_ham_loss)}). Each rescue "
             "teaches the filter. If it goes on, list the senders under `allow`, or lower "
             "`max_ham_loss`.",
         )

@@ -24,15 +24,18 @@ class Mailing(NamedTuple):
     end: float
 
 
-def report_is_due(state: AccountState) -> bool:
+def follow_report_settings(state: AccountState) -> None:
+    """Record which mails are switched on, and drop the failure of one that is no longer due."""
     for kind in ("weekly", "digest"):
         # Switching one off forgets its start, so that switching it on again sends nothing at once.
         began = _began(state, kind) if _timetable(state, kind) else None
-        state.store.notes.set(f"{kind}_began", began)
-    if due(state):
-        return True
-    state.store.incidents.end("report_failed", state.clock())
-    return False
+        state.store.metadata.set_mailing_began(kind, began)
+    if state.store.incidents.lasting("report_failed") and not report_is_due(state):
+        state.store.incidents.end("report_failed", state.clock())
+
+
+def report_is_due(state: AccountState) -> bool:
+    return bool(due(state))
 
 
 def due(state: AccountState) -> list[Mailing]:
@@ -56,7 +59,7 @@ def next_report_at(state: AccountState) -> float | None:
 
 def note_sent(state: AccountState, mailing: Mailing) -> None:
     ends = [*_sent(state, mailing.kind), mailing.end]
-    state.store.notes.set(f"{mailing.kind}_sent", ends[-_REMEMBERED:])
+    state.store.metadata.set_mailings_sent(mailing.kind, ends[-_REMEMBERED:])
 
 
 def moved_during(state: AccountState, mailing: Mailing) -> list[Record]:
@@ -72,7 +75,7 @@ def _notice(state: AccountState, kind: Notice) -> Mailing | None:
     incident = None if state.account.honeypot else state.store.incidents.lasting(kind)
     if incident is None:
         return None
-    sent = state.store.notes.get(f"{kind}_sent", [])
+    sent = state.store.metadata.mailings_sent(kind)
     told = any(abs(incident.began_at - earlier) <= _NOTICES[kind] for earlier in sent)
     return None if told else Mailing(kind, incident.began_at, incident.began_at)
 
@@ -106,11 +109,11 @@ def _timetable(state: AccountState, kind: Kind) -> Timetable | None:
 
 
 def _began(state: AccountState, kind: Kind) -> float:
-    began: float | None = state.store.notes.get(f"{kind}_began")
+    began = state.store.metadata.mailing_began(kind)
     now = state.clock()
     return now if began is None or began > now + _HORIZON else began
 
 
 def _sent(state: AccountState, kind: Kind) -> list[float]:
-    ends = state.store.notes.get(f"{kind}_sent", [])
+    ends = state.store.metadata.mailings_sent(kind)
     return [end for end in ends if end <= state.clock() + _HORIZON]

@@ -1,6 +1,7 @@
 """What an account is doing, read from its store alone."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from hamkeep.config.locks import is_locked
@@ -10,6 +11,7 @@ from hamkeep.daemon.learning.examples import shortage
 from hamkeep.daemon.learning.schedule import next_training_at
 from hamkeep.daemon.records import MINUTE, Incident, Record
 from hamkeep.daemon.report.schedule import next_report_at
+from hamkeep.daemon.store import Store
 from hamkeep.trainer.scoring.model import Model
 
 Mode = Literal["learning", "filtering", "dry run", "paused", "braked", "honeypot"]
@@ -29,6 +31,7 @@ class Status:
     waiting_for: str | None
     last_look: float | None
     model: Model | None
+    model_is_damaged: bool
     trained_at: float | None
     next_training: float | None
     next_report: float | None
@@ -45,9 +48,9 @@ class Status:
 def read_status(state: AccountState) -> Status:
     store, model = state.store, state.usable_model()
     running = is_locked(state.folder / DAEMON_LOCK)
-    last_look = store.notes.last_look_at()
+    last_look = store.metadata.last_poll.at
     overdue = state.clock() - _POLLS_MISSED * state.config.poll_seconds - 2 * MINUTE
-    looking = last_look is not None and last_look > overdue and store.notes.get("connected", False)
+    looking = last_look is not None and last_look > overdue and store.metadata.connected
     return Status(
         name=state.account.name,
         running=running,
@@ -56,26 +59,33 @@ def read_status(state: AccountState) -> Status:
         waiting_for=None if model or state.account.honeypot else _waiting_for(state, last_look),
         last_look=last_look,
         model=model,
-        trained_at=store.notes.get("model_at") if model else None,
+        model_is_damaged=model is None and store.models.path.exists(),
+        trained_at=store.metadata.model_at if model else None,
         next_training=next_training_at(state) if model else None,
         next_report=next_report_at(state),
         moves=store.messages.moved(limit=_SHOWN),
         corrections=store.messages.corrected(limit=_SHOWN),
-        doubted=store.messages.doubted(_SHOWN),
+        doubted=_doubted(store),
         problems=store.incidents.all_lasting(),
     )
+
+
+def _doubted(store: Store) -> list[Record]:
+    records = map(store.messages.get, store.held_out.doubted())
+    untouched = (r for r in records if r.correction is None and r.deleted_at is None)
+    return list(islice(untouched, _SHOWN))
 
 
 def _mode(state: AccountState, model: Model | None) -> Mode:
     if state.account.honeypot:
         return "honeypot"
-    if state.store.notes.get("paused", False):
+    if state.store.metadata.paused:
         return "paused"
     if model is None:
         return "learning"
     if state.store.incidents.lasting("brake"):
         return "braked"
-    return "dry run" if state.account.dry_run or state.store.notes.get("dry_run") else "filtering"
+    return "dry run" if state.is_dry_run(state.store.metadata.dry_run_requested) else "filtering"
 
 
 def _waiting_for(state: AccountState, last_look: float | None) -> str:

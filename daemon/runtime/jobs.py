@@ -17,7 +17,7 @@ from pydantic import SecretStr
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import AccountState, open_account
+from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.learning.schedule import training_is_due
 from hamkeep.daemon.records import IncidentKind
 from hamkeep.daemon.report.schedule import report_is_due
@@ -59,6 +59,7 @@ class JobProcess:
         settings["state_dir"] = config.state_dir
         order = {"job": job.name, "config": settings, "account": account.name, "now": now}
         self._order = json.dumps(order, default=_as_text)
+        self._log = account_log(account)
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=pipe, text=True
@@ -71,7 +72,10 @@ class JobProcess:
         if status < 0:
             raise HamkeepError(f"it was killed by signal {-status}, perhaps for lack of memory")
         if status > 0:
-            raise HamkeepError(printable(errors.strip().rpartition("\n")[2], 500))
+            *trace, cause = errors.strip().splitlines() or [f"it ended with status {status}"]
+            for line in trace:
+                self._log.error("%s", printable(line, 500))
+            raise HamkeepError(printable(cause, 500))
         return output.strip()
 
 

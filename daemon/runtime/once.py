@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import AccountState, Clock, daemon_lock, open_account
+from hamkeep.daemon.account import AccountState, daemon_lock, open_account
+from hamkeep.daemon.records import Clock
 from hamkeep.daemon.runtime.jobs import JOBS, TRAINING, Job
-from hamkeep.daemon.runtime.maintenance import prune_state
+from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.session import Session, open_session
 from hamkeep.daemon.sync.poller import Scope
 
@@ -25,9 +26,9 @@ def daemon_session(
     state: AccountState, dry_run: bool, heartbeat: Callable[[], None] = lambda: None
 ) -> Iterator[Session]:
     """A session whose mode and failure `status` shows."""
-    state.store.notes.set("dry_run", dry_run)
+    state.store.metadata.dry_run_requested = dry_run
     try:
-        with open_session(state, dry_run=dry_run, heartbeat=heartbeat) as session:
+        with open_session(state, dry_run=state.is_dry_run(dry_run), heartbeat=heartbeat) as session:
             yield session
     except HamkeepError as error:
         state.store.incidents.begin("disconnected", str(error), state.clock())
@@ -47,6 +48,7 @@ def run_once(
         with daemon_session(state, dry_run) as session:
             learn(session, progress)
             state.store.incidents.end("disconnected", clock())
+            update_schedules(state)
             failures = _do_if_due(TRAINING, state)
             with state.mailbox_lock():
                 while session.step():

@@ -12,13 +12,12 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import (
     AccountState,
-    Clock,
     account_log,
     daemon_lock,
     make_folder,
     open_account,
 )
-from hamkeep.daemon.records import HOUR, MINUTE
+from hamkeep.daemon.records import HOUR, MINUTE, Clock
 from hamkeep.daemon.runtime.jobs import JOBS, Job, JobProcess
 from hamkeep.daemon.runtime.once import Progress, no_progress
 from hamkeep.daemon.runtime.worker import Worker
@@ -52,7 +51,7 @@ class Supervisor:
             )
             for account in config.accounts
         ]
-        # One thread for each kind of chore, so that accounts take turns at it.
+        # One thread for each kind of job, so that accounts take turns at it.
         executors = {name: ThreadPoolExecutor(1) for name in ("default", *(c.name for c in JOBS))}
         self._scheduler = BackgroundScheduler(
             executors=executors,

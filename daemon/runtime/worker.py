@@ -10,10 +10,10 @@ from contextlib import suppress
 
 from hamkeep.config.errors import HamkeepError, StateUnusable
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import AccountState, Clock, account_log, open_account
+from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.imap.connection import LoginRejected
-from hamkeep.daemon.records import HOUR, MINUTE
-from hamkeep.daemon.runtime.maintenance import prune_state
+from hamkeep.daemon.records import HOUR, MINUTE, Clock
+from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session
 from hamkeep.daemon.session import Session
@@ -107,7 +107,7 @@ class Worker(threading.Thread):
 
     def _serve(self) -> None:
         with open_account(self._config, self.account, self._clock) as state:
-            state.store.notes.set("connected", False)
+            state.store.metadata.connected = False
             self._note_downtime(state)
             try:
                 with daemon_session(state, self._dry_run, self._heartbeat) as session:
@@ -126,6 +126,7 @@ class Worker(threading.Thread):
                 busy = self._work(session)
                 unsettled = unsettled or changed or scope > Scope.WATCHED
                 if unsettled and (not busy or time.monotonic() >= jobs_at):
+                    update_schedules(state)
                     self._start_jobs(state, self)
                     jobs_at, unsettled = time.monotonic() + _EARLY_TRAINING_SECONDS, busy
                 if scope == Scope.FULL:
@@ -169,11 +170,11 @@ class Worker(threading.Thread):
         if not self.connected:
             self.connected = True
             state.store.incidents.end("disconnected", self._clock())
-            state.store.notes.set("connected", True)
+            state.store.metadata.connected = True
             self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
 
     def _note_downtime(self, state: AccountState) -> None:
-        last_look = state.store.notes.last_look_at()
+        last_look = state.store.metadata.last_poll.at
         now, incidents = self._clock(), state.store.incidents
         if last_look is None or incidents.lasting("disconnected"):
             return

@@ -5,7 +5,7 @@ Copies with no message yet are the queue of what is still to be read.
 
 from collections.abc import Iterable
 
-from hamkeep.daemon.records import Copy, Folder, FolderStatus
+from hamkeep.daemon.records import Copy, Folder, FolderStatus, Role
 from hamkeep.daemon.store.database import Database
 
 _UNREAD = "message IS NULL AND retry_at <= ?"
@@ -23,9 +23,12 @@ class Folders:
         self._db = database
 
     def all(self) -> dict[str, Folder]:
+        columns = "name, role, uidvalidity, uidnext, messages, modseq, looked_at, gap_at"
         return {
             name: Folder(name, role, FolderStatus(*mark), looked_at, gap_at)
-            for name, role, *mark, looked_at, gap_at in self._db.run("SELECT * FROM folders")
+            for name, role, *mark, looked_at, gap_at in self._db.run(
+                f"SELECT {columns} FROM folders"
+            )
         }
 
     def uidvalidity(self, name: str) -> int:
@@ -66,6 +69,10 @@ class Copies:
 
     def of(self, message: int) -> list[Copy]:
         return self._select("message = ?", message)
+
+    def in_role(self, message: int, role: Role) -> list[Copy]:
+        """The message's copies in folders of that role, less those flagged as deleted."""
+        return self._select("message = ? AND role = ? AND NOT deleted", message, role)
 
     def oldest_uid(self, folder: str) -> int | None:
         uid: int | None = self._db.value("SELECT min(uid) FROM copies WHERE folder = ?", folder)
@@ -123,4 +130,4 @@ class Copies:
         )
 
     def _select(self, condition: str, *values: object) -> list[Copy]:
-        return self._db.rows(Copy, f"SELECT * FROM copies WHERE {condition}", *values)
+        return self._db.select(Copy, "copies", condition, *values)

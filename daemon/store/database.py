@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import resources
 from itertools import compress
 from operator import ne
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from hamkeep.config.errors import HamkeepError, NewerFormat, StateUnusable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _BUSY_SECONDS = 60
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
@@ -21,32 +22,40 @@ Row = TypeVar("Row", bound=NamedTuple)
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
-        path.touch(mode=0o600)
+        if not path.exists():
+            path.touch(mode=0o600)
         self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         self.run = self._connection.execute
         self.run_many = self._connection.executemany
         try:
+            is_current = self._stored_version() == FORMAT_VERSION
             self.run("PRAGMA journal_mode = WAL")
             self.run("PRAGMA foreign_keys = ON")
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA cache_size = -512")
-            self._prepare()
+            if not is_current:
+                self._create_or_migrate()
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self) -> None:
-        version = self.value("PRAGMA user_version")
+    def _stored_version(self) -> int:
+        version: int = self.value("PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise NewerFormat(self.path)
-        if version == 0:
-            schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-            with self.transaction():
-                # Another process may have been quicker.
-                if self.value("PRAGMA user_version") == 0:
-                    for statement in schema.split(";\n"):
-                        self.run(statement)
-                    self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+        return version
+
+    def _create_or_migrate(self) -> None:
+        """In one transaction, so that a crash leaves the earlier format whole."""
+        with self.transaction():
+            # Read again under the lock, as another process may have done the work meanwhile.
+            version = self._stored_version()
+            steps = [f"migrate_to_{n}.sql" for n in range(version + 1, FORMAT_VERSION + 1)]
+            for name in steps if version else ["schema.sql"]:
+                script = resources.files(__package__).joinpath(name).read_text("utf-8")
+                for statement in script.split(";\n"):  # executescript would commit first.
+                    self.run(statement)
+            self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def close(self) -> None:
         self._connection.close()
@@ -65,14 +74,15 @@ class Database:
     def column(self, query: str, *values: object) -> list[Any]:
         return [row[0] for row in self.run(query, values)]
 
-    def rows(self, kind: type[Row], query: str, *values: object) -> list[Row]:
-        """For `SELECT *` on a table whose columns stand in the order of `kind`'s fields."""
+    def select(self, kind: type[Row], table: str, condition: str, *values: object) -> list[Row]:
+        """The rows that meet `condition`. Each field of `kind` is the column of that name."""
+        query = f"SELECT {_columns(kind)} FROM {table} WHERE {condition}"
         return list(map(kind._make, self.run(query, values)))
 
     def insert(self, table: str, row: NamedTuple) -> int:
         """An `id` of 0 is assigned, and returned."""
         values = (row[0] or None, *row[1:]) if row._fields[0] == "id" else row
-        query = f"INSERT INTO {table} VALUES (?{',?' * (len(row) - 1)})"
+        query = f"INSERT INTO {table} ({_columns(type(row))}) VALUES (?{',?' * (len(row) - 1)})"
         return self.run(query, values).lastrowid or 0
 
     def update(self, table: str, before: Row, after: Row, *keys: str) -> None:
@@ -83,6 +93,11 @@ class Database:
             condition = " = ? AND ".join(keys)
             values = (*compress(after, differs), *[getattr(before, key) for key in keys])
             self.run(f"UPDATE {table} SET {assignments} = ? WHERE {condition} = ?", values)
+
+
+@cache
+def _columns(kind: type[NamedTuple]) -> str:
+    return ", ".join(kind._fields)
 
 
 def explain_failure(error: sqlite3.Error | OSError, path: Path) -> HamkeepError:

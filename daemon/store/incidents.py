@@ -29,11 +29,11 @@ class Incidents:
         return next((each for each in self.all_lasting() if each.kind == kind), None)
 
     def all_lasting(self) -> list[Incident]:
-        return self._db.rows(Incident, "SELECT * FROM incidents WHERE ended_at IS NULL")
+        return self._db.select(Incident, "incidents", "ended_at IS NULL")
 
     def since(self, start: float) -> list[Incident]:
-        query = "SELECT * FROM incidents WHERE ended_at IS NULL OR ended_at >= ? ORDER BY id"
-        return self._db.rows(Incident, query, start)
+        condition = "ended_at IS NULL OR ended_at >= ? ORDER BY id"
+        return self._db.select(Incident, "incidents", condition, start)
 
     def prune(self, before: float) -> None:
         self._db.run("DELETE FROM incidents WHERE ended_at < ?", (before,))

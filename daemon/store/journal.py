@@ -19,15 +19,12 @@ class Journal:
         self._db.run_many("UPDATE moves SET step = ? WHERE id = ?", [(step, m.id) for m in moves])
 
     def open(self) -> list[Move]:
-        return self._db.rows(Move, f"SELECT * FROM moves WHERE {_OPEN} ORDER BY id")
+        return self._db.select(Move, "moves", f"{_OPEN} ORDER BY id")
 
     def awaited(self, message: int, target: str) -> Move | None:
         """The move that would explain this message's turning up in `target`."""
-        query = (
-            "SELECT * FROM moves WHERE message = ? AND target = ? "
-            "AND step IN ('intended', 'sent') ORDER BY id LIMIT 1"
-        )
-        return next(iter(self._db.rows(Move, query, message, target)), None)
+        condition = "message = ? AND target = ? AND step IN ('intended', 'sent') ORDER BY id"
+        return next(iter(self._db.select(Move, "moves", condition, message, target)), None)
 
     def home_of(self, message: int) -> str | None:
         """The folder that hamkeep last took the message from."""

@@ -1,7 +1,7 @@
 """One record for each message that hamkeep has read."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from hamkeep.daemon.records import Correction, Record
 from hamkeep.daemon.store.database import Database
@@ -93,22 +93,12 @@ class Messages:
     def corrected(self, since: float = 0, limit: int = -1) -> list[Record]:
         return self._newest("corrected_at", since, limit)
 
-    def doubted(self, limit: int) -> list[Record]:
-        """Those whose presumed label the last training doubted, the most doubted first."""
-        condition = "doubted AND correction IS NULL AND deleted_at IS NULL"
-        return self._select(f"{condition} ORDER BY abs(held_out) DESC LIMIT ?", limit)
-
     def last_verdicts(self, limit: int) -> list[str]:
         query = (
             "SELECT verdict FROM messages WHERE judged_at IS NOT NULL "
             "ORDER BY judged_at DESC, id DESC LIMIT ?"
         )
         return self._db.column(query, limit)
-
-    def replace_opinions(self, opinions: Iterable[tuple[float, bool, int]]) -> None:
-        """Store a training's (held-out score, doubted, id) for each message."""
-        self._db.run("UPDATE messages SET held_out = NULL, doubted = 0 WHERE held_out IS NOT NULL")
-        self._db.run_many("UPDATE messages SET held_out = ?, doubted = ? WHERE id = ?", opinions)
 
     def prune(self, before: float) -> None:
         """Forget old messages that are no longer followed, unless the user vouched for them."""
@@ -123,4 +113,4 @@ class Messages:
         return self._select(f"{column} >= ? ORDER BY {column} DESC, id DESC LIMIT ?", since, limit)
 
     def _select(self, condition: str, *values: object) -> list[Record]:
-        return self._db.rows(Record, f"SELECT * FROM messages WHERE {condition}", *values)
+        return self._db.select(Record, "messages", condition, *values)

@@ -1,29 +1,80 @@
-"""Single facts about an account, and what has gone wrong with it."""
+"""Single facts about an account. Each is a JSON value in the table `notes`."""
 
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
+from hamkeep.daemon.records import DailyDownload, LastPoll, MailUnderWay, TrainingInputs
 from hamkeep.daemon.store.database import Database
 
+_Value = TypeVar("_Value")
 
-class Notes:
+
+class _Key(Generic[_Value]):
+    """An attribute of `Metadata` that is read from the database and written to it."""
+
+    def __init__(
+        self, name: str, default: _Value, decode: Callable[[Any], _Value] = lambda value: value
+    ) -> None:
+        self._name = name
+        self._default = default
+        self._decode = decode
+
+    def __get__(self, metadata: "Metadata", _owner: type) -> _Value:
+        value = metadata._read(self._name)
+        return self._default if value is None else self._decode(value)
+
+    def __set__(self, metadata: "Metadata", value: _Value) -> None:
+        metadata._write(self._name, value)
+
+
+class Metadata:
+    """The quoted names are stored, so they must stay as they are."""
+
+    # The host and username that the stored UIDs belong to.
+    login = _Key[list[str | None]]("login", [])
+    paused = _Key("paused", False)
+    # Whether the daemon was last started with --dry-run.
+    dry_run_requested = _Key("dry_run", False)
+    connected = _Key("connected", False)
+    last_poll = _Key("last_look", LastPoll(0, None), LastPoll._make)
+    history_download = _Key("history_bytes", DailyDownload(0, 0), DailyDownload._make)
+    renamed_junk = _Key[list[str]]("renamed_junk", [])
+    pruned_at = _Key("tidied_at", 0.0)
+    # Rises with every correction, so that whatever was derived from them can tell that it is stale.
+    correction_count = _Key("corrections", 0)
+    # When the two stored models were trained. That time also names a model's held-out scores.
+    model_at = _Key[float | None]("model_at", None)
+    previous_model_at = _Key[float | None]("previous_model_at", None)
+    training_inputs = _Key[TrainingInputs | None]("training_inputs", None, TrainingInputs._make)
+    # What a first training lacks, as it was last logged.
+    waiting_for = _Key[str | None]("waiting_for", None)
+    mail_under_way = _Key[MailUnderWay | None]("mail_under_way", None, MailUnderWay._make)
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def get(self, key: str, default: Any = None) -> Any:
-        text = self._db.value("SELECT value FROM notes WHERE key = ?", key)
-        return default if text is None else json.loads(text)
+    def mailing_began(self, kind: str) -> float | None:
+        """When this kind of periodic mail was switched on."""
+        began: float | None = self._read(f"{kind}_began")
+        return began
 
-    def set(self, key: str, value: object) -> None:
-        if self.get(key) != value:
-            self._db.run("REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
+    def set_mailing_began(self, kind: str, began: float | None) -> None:
+        self._write(f"{kind}_began", began)
 
-    def last_look_at(self) -> float | None:
-        at: float | None = self.get("last_look", (0, None))[1]
-        return at
+    def mailings_sent(self, kind: str) -> list[float]:
+        """The ends of the periods that the last mails of this kind covered."""
+        return self._read(f"{kind}_sent") or []
 
-    def count_look(self, now: float) -> int:
-        """Returns its number."""
-        number: int = self.get("last_look", (0, None))[0] + 1
-        self.set("last_look", (number, now))
-        return number
+    def set_mailings_sent(self, kind: str, ends: list[float]) -> None:
+        self._write(f"{kind}_sent", ends)
+
+    def _read(self, name: str) -> Any:
+        return json.loads(self._text(name))
+
+    def _write(self, name: str, value: object) -> None:
+        if (text := json.dumps(value)) != self._text(name):
+            self._db.run("REPLACE INTO notes VALUES (?, ?)", (name, text))
+
+    def _text(self, name: str) -> str:
+        return self._db.value("SELECT value FROM notes WHERE key = ?", name) or "null"

@@ -1,4 +1,4 @@
--- The columns are explained in records.py.
+-- The present format. The columns are explained in records.py.
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE folders (
@@ -40,9 +40,7 @@ CREATE TABLE messages (
     verdict TEXT,
     reason TEXT,
     dry_run INTEGER NOT NULL,
-    moved_at REAL,
-    held_out REAL,
-    doubted INTEGER NOT NULL
+    moved_at REAL
 );
 CREATE INDEX messages_by_stamp ON messages (received_at, size);
 CREATE INDEX messages_by_message_id ON messages (message_id);
@@ -57,6 +55,14 @@ CREATE TABLE extracts (
     message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     packed BLOB NOT NULL
 );
+
+CREATE TABLE held_out (
+    model_at REAL NOT NULL,
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    score REAL NOT NULL,
+    doubted INTEGER NOT NULL,
+    PRIMARY KEY (message, model_at)
+) WITHOUT ROWID;
 
 CREATE TABLE copies (
     folder TEXT NOT NULL REFERENCES folders ON DELETE CASCADE,

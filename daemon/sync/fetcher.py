@@ -3,13 +3,15 @@
 import sqlite3
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
+from logging import Logger
 
+from hamkeep.config.errors import HamkeepError
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import ConnectionLost
-from hamkeep.daemon.records import DAY, MINUTE, Copy
+from hamkeep.daemon.records import DAY, MINUTE, Clock, Copy, DailyDownload
 from hamkeep.daemon.rules.fingerprint import header_digest
+from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.identify import register
 from hamkeep.daemon.sync.recorder import Recorder
 from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES, parse
@@ -23,28 +25,39 @@ _HEADER_BYTES = min(MAX_MESSAGE_BYTES, 256 * 1024)
 
 
 class Fetcher:
-    def __init__(self, state: AccountState, client: Client, recorder: Recorder) -> None:
-        self._state = state
-        self._store = state.store
+    def __init__(
+        self,
+        store: Store,
+        client: Client,
+        recorder: Recorder,
+        log: Logger,
+        clock: Clock,
+        *,
+        own_addresses: frozenset[str],
+    ) -> None:
+        self._store = store
+        self._log = log
+        self._clock = clock
+        self._own_addresses = own_addresses
         self._client = client
         self._recorder = recorder
 
     def take_arrivals(self) -> bool:
         """Returns whether there were any."""
-        batch = _trim(self._store.copies.next_arrivals(self._state.clock(), _BATCH_OF_ARRIVALS))
+        batch = _trim(self._store.copies.next_arrivals(self._clock(), _BATCH_OF_ARRIVALS))
         if batch:
             self._take(batch)
         return bool(batch)
 
     def take_history(self) -> bool:
         """Returns whether there was any, within the day's allowance."""
-        now = self._state.clock()
+        now = self._clock()
         batch = _trim(self._store.copies.next_history(now, _BATCH_OF_HISTORY))
-        day, spent = self._store.notes.get("history_bytes", (0, 0))
+        day, spent = self._store.metadata.history_download
         spent = spent if day == now // DAY else 0
         if not batch or spent >= _HISTORY_BYTES_A_DAY:
             return False
-        self._store.notes.set("history_bytes", (now // DAY, spent + self._take(batch)))
+        self._store.metadata.history_download = DailyDownload(now // DAY, spent + self._take(batch))
         return True
 
     def _take(self, batch: Sequence[Copy]) -> int:
@@ -59,9 +72,14 @@ class Fetcher:
             raise
         except (sqlite3.Error, OSError):
             raise
-        except Exception as error:
-            # Whatever one message does to the server or to a parser, the others must get through.
+        except HamkeepError as error:
             self._put_off(batch, printable(str(error)))
+            return 0
+        except Exception as error:
+            # One message that trips a fault in hamkeep must not stop the others.
+            if batch[0].attempts == 1:
+                self._log.error("a fault in hamkeep itself", exc_info=error)
+            self._put_off(batch, f"a fault in hamkeep itself ({type(error).__name__})")
             return 0
         for copy in missing:
             # One that has just been moved is no trouble: the next look finds where it went.
@@ -109,22 +127,23 @@ class Fetcher:
     def _take_in(self, copy: Copy, raw: bytes) -> None:
         if copy.role == "sent":
             message = parse(raw)
-            recipients = set(message.recipients) - self._state.account.own_addresses
+            recipients = set(message.recipients) - self._own_addresses
             self._store.contacts.add_sent(message.message_id, recipients, copy.received_at)
             self._store.copies.remove(copy)
         else:
-            self._recorder.record_sighting(copy, register(self._state, copy, raw))
+            record = register(self._store, copy, raw, self._own_addresses, self._log)
+            self._recorder.record_sighting(copy, record)
 
     def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
         """Try each again alone, at once; after that, ever more rarely."""
-        now = self._state.clock()
+        now = self._clock()
         for copy in copies:
             delay = min(DAY, MINUTE * 4 ** min(copy.attempts - 1, 6)) if copy.attempts else 0
             later = copy._replace(attempts=copy.attempts + 1, retry_at=now + delay)
             self._store.copies.update(copy, later)
             if cause is not None and copy.attempts == 1:
                 text = f"cannot read message {copy.uid} of {printable(copy.folder)}: {cause}"
-                self._state.log.warning("%s. It stays where it is.", text)
+                self._log.warning("%s. It stays where it is.", text)
                 self._store.incidents.note("unreadable", text, now, now)
 
 

@@ -1,15 +1,18 @@
 """Asking the server for its folders, to see which is for what."""
 
-from hamkeep.daemon.account import AccountState
+from hamkeep.config.schema import Account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
 from hamkeep.daemon.records import INBOX
 from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
+from hamkeep.daemon.store import Store
 
 
-def read_folder_roles(state: AccountState, client: Client, *, may_create: bool) -> FolderRoles:
+def read_folder_roles(
+    account: Account, store: Store, client: Client, *, may_create: bool
+) -> FolderRoles:
     """The one folder that may be created is the one that the config names for unsure mail."""
-    account, listed = state.account, client.folders()
+    listed = client.folders()
     if account.folders.unsure and not find_folder(account.folders.unsure, listed):
         if may_create:
             create_folder(client, account.folders.unsure, listed)
@@ -17,7 +20,7 @@ def read_folder_roles(state: AccountState, client: Client, *, may_create: bool) 
         else:
             folders = account.folders.model_copy(update={"unsure": None})
             account = account.model_copy(update={"folders": folders})
-    return assign_roles(listed, account, _renamed_junk(state, client, listed))
+    return assign_roles(listed, account, _renamed_junk(store, client, listed))
 
 
 def create_folder(client: Client, name: str, listed: list[ListedFolder]) -> None:
@@ -30,17 +33,17 @@ def create_folder(client: Client, name: str, listed: list[ListedFolder]) -> None
         client.create(INBOX + delimiter + name)
 
 
-def _renamed_junk(state: AccountState, client: Client, listed: list[ListedFolder]) -> set[str]:
+def _renamed_junk(store: Store, client: Client, listed: list[ListedFolder]) -> set[str]:
     """Known by the UIDVALIDITY that they keep, where the server gives each folder its own."""
-    known, names = state.store.folders.all(), {folder.name for folder in listed}
+    known, names = store.folders.all(), {folder.name for folder in listed}
     lost = {f.mark.uidvalidity for f in known.values() if f.role == "junk" and f.name not in names}
     lost -= {folder.mark.uidvalidity for folder in known.values() if folder.name in names}
-    renamed = set(state.store.notes.get("renamed_junk", [])) & names
+    renamed = set(store.metadata.renamed_junk) & names
     for name in names - known.keys() if lost else ():
         try:
             if client.mark(name).uidvalidity in lost:
                 renamed.add(name)
         except CommandRefused:
             continue
-    state.store.notes.set("renamed_junk", sorted(renamed))
+    store.metadata.renamed_junk = sorted(renamed)
     return renamed

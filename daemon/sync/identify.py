@@ -1,29 +1,33 @@
 """From a downloaded message to its record, which is made if it is not known yet."""
 
 from hashlib import blake2b
+from logging import Logger
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import OWN_SUBJECT, describe
 from hamkeep.daemon.records import Copy, Record
-from hamkeep.daemon.rules.fingerprint import identify
+from hamkeep.daemon.rules.fingerprint import Identity, identify
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.mail.message import Message, parse
-from hamkeep.trainer.mail.serialization import pack
 
 _LONGEST_FIELD = 320
 
 
-def register(state: AccountState, copy: Copy, raw: bytes) -> Record:
-    store, (identity, marks) = state.store, identify(raw)
-    record = store.messages.with_fingerprint(identity)
+def register(
+    store: Store, copy: Copy, raw: bytes, own_addresses: frozenset[str], log: Logger
+) -> Record:
+    identity = identify(raw)
+    record = store.messages.with_fingerprint(identity.fingerprint)
     if record is not None and store.extracts.has(record.id):
         return record
     message = parse(raw)
-    record = record or _rewritten(state, copy, marks, message)
-    record = record or _add(state, copy, identity, marks, message)
+    record = record or _rewritten(store, copy, identity.postmarks, message)
+    if record is None:
+        record = _add(store, copy, identity, message, own_addresses)
+        if message.unread and copy.fresh:
+            log.info("read %s in part: %s", describe(record), "; ".join(message.unread))
     if record.origin != "own":
-        store.extracts.put(record.id, pack(message))
+        store.extracts.put(record.id, message)
     return record
 
 
@@ -32,37 +36,36 @@ def remember_own_mail(store: Store, raw: bytes) -> None:
     store.contacts.add_own_mail(_own_digest(parse(raw)))
 
 
-def _add(state: AccountState, copy: Copy, identity: bytes, marks: str, message: Message) -> Record:
+def _add(
+    store: Store, copy: Copy, identity: Identity, message: Message, own_addresses: frozenset[str]
+) -> Record:
     # What the user sent is in All Mail too, and some clients file a reply beside the question.
     never_delivered = copy.seen and not message.header("received")
-    sent = message.sender in state.account.own_addresses and (copy.role == "all" or never_delivered)
-    own = sent or _is_own_mail(state.store, message)
+    sent = message.sender in own_addresses and (copy.role == "all" or never_delivered)
+    own = sent or _is_own_mail(store, message)
     record = Record(
         id=0,
-        fingerprint=identity,
+        fingerprint=identity.fingerprint,
         size=copy.size,
         received_at=copy.received_at,
         first_seen=copy.found_at,
         sender=message.sender[:_LONGEST_FIELD],
         subject=printable(message.subject),
         message_id=message.message_id[:_LONGEST_FIELD],
-        postmarks=marks,
+        postmarks=identity.postmarks,
         origin="own" if own else "history",
     )
-    record = state.store.messages.add(record)
-    if message.unread and copy.fresh:
-        state.log.info("read %s in part: %s", describe(record), "; ".join(message.unread))
-    return record
+    return store.messages.add(record)
 
 
-def _rewritten(state: AccountState, copy: Copy, marks: str, message: Message) -> Record | None:
+def _rewritten(store: Store, copy: Copy, marks: str, message: Message) -> Record | None:
     """The message that this one was before a client re-encoded it while moving it."""
     if not message.message_id or not copy.arrived:
         return None
-    for record in state.store.messages.with_message_id(message.message_id):
+    for record in store.messages.with_message_id(message.message_id):
         # A client may drop postmarks, but only another delivery adds one.
         if set(marks.split()) <= set(record.postmarks.split()):
-            old = state.stored_message(record.id)
+            old = store.extracts.get(record.id)
             if old and _essence(old) == _essence(message):
                 return record
     return None

@@ -1,14 +1,16 @@
-"""A look at the mailbox: bringing the local picture of its folders up to date."""
+"""A poll: asking the server what has changed in the folders, and recording that."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
+from logging import Logger
 
-from hamkeep.daemon.account import AccountState
+from hamkeep.config.schema import Account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import INBOX, Change, Folder, FolderStatus, Role
+from hamkeep.daemon.records import INBOX, Change, Clock, Folder, FolderStatus, Role
 from hamkeep.daemon.rules.folder_roles import FolderRoles
+from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.folder_diff import FolderDiff
 from hamkeep.daemon.sync.folder_list import read_folder_roles
 from hamkeep.daemon.sync.recorder import Recorder
@@ -26,20 +28,28 @@ class Scope(IntEnum):
 
 
 class _Renumbered(Exception):
-    """A glance has met a folder that is not the one known by its name."""
+    """A poll of the watched folders has met a folder that is not the one known by its name."""
 
 
 class Poller:
     def __init__(
         self,
-        state: AccountState,
+        account: Account,
+        store: Store,
         client: Client,
         recorder: Recorder,
+        log: Logger,
+        clock: Clock,
         heartbeat: Callable[[], None],
         *,
+        history_messages: int,
         may_create: bool,
     ) -> None:
-        self._state = state
+        self._account = account
+        self._store = store
+        self._log = log
+        self._clock = clock
+        self._history_messages = history_messages
         self._client = client
         self._recorder = recorder
         self._heartbeat = heartbeat
@@ -54,36 +64,34 @@ class Poller:
         return self._layout or self._read_roles()
 
     def _read_roles(self) -> FolderRoles:
-        self._recorder.claim_state()
-        self._layout = read_folder_roles(self._state, self._client, may_create=self._may_create)
+        self._recorder.record_login(self._account.host, self._account.username)
+        self._layout = read_folder_roles(
+            self._account, self._store, self._client, may_create=self._may_create
+        )
         return self._layout
 
     def poll(self, scope: Scope) -> bool:
         """Returns whether anything had changed."""
         if scope == Scope.WATCHED:
             try:
-                return self._poll_folders(
-                    self._watched(), self._state.store.folders.all(), scope, []
-                )
+                return self._poll_folders(self._watched(), self._store.folders.all(), scope, [])
             except (CommandRefused, _Renumbered):
                 scope = Scope.ALL  # a folder may have been renamed
         roles = self._read_roles().roles
-        known = self._state.store.folders.all()
+        known = self._store.folders.all()
         gone = [name for name, folder in known.items() if roles.get(name) != folder.role]
         known = {name: folder for name, folder in known.items() if name not in gone}
         return self._poll_folders(self._polled(known, scope), known, scope, gone)
 
     def inbox_is_as_seen(self) -> bool:
         """Opens the inbox, so that an IDLE that follows hears of all that comes after."""
-        inbox = self._state.store.folders.all().get(INBOX)
+        inbox = self._store.folders.all().get(INBOX)
         if inbox is None:
             return False
         return self._client.mark(INBOX).following(inbox.mark) == inbox.mark
 
     def _watched(self) -> list[str]:
-        moving = {
-            n for move in self._state.store.journal.open() for n in (move.source, move.target)
-        }
+        moving = {n for move in self._store.journal.open() for n in (move.source, move.target)}
         return [
             name
             for name, role in self.layout.roles.items()
@@ -104,8 +112,8 @@ class Poller:
     def _poll_folders(
         self, names: list[str], known: dict[str, Folder], scope: Scope, gone: list[str]
     ) -> bool:
-        now = self._state.clock()
-        diff = FolderDiff(self._client, self._state.store.copies, now)
+        now = self._clock()
+        diff = FolderDiff(self._client, self._store.copies, now)
         # A new folder is the user's filing, unless it may be an old one under another name.
         new_folders_are_filing = bool(known) and not gone
         looked_at, changes = [], []
@@ -135,7 +143,7 @@ class Poller:
     def _diff(
         self, diff: FolderDiff, name: str, known: Folder | None, scope: Scope, is_filing: bool
     ) -> Change | None:
-        role, limit = self.layout.roles[name], self._state.config.history_messages
+        role, limit = self.layout.roles[name], self._history_messages
         if known is not None:
             return diff.since(known, limit, self._recheck(role, scope))
         if is_filing and role != "filtered" and name not in self._refused:
@@ -153,8 +161,8 @@ class Poller:
 
     def _history_limit(self, role: Role) -> int:
         """Folders of one kind share an allowance, so that many folders cost no more than one."""
-        limit = self._state.config.history_messages
-        if role == "trash" and not self._state.account.learn_from_trash:
+        limit = self._history_messages
+        if role == "trash" and not self._account.learn_from_trash:
             return min(_LEAST_HISTORY, limit)  # so that what is restored does not pass for new
         kin: tuple[Role, ...] = (
             ("ordinary", "archive") if role in ("ordinary", "archive") else (role,)
@@ -165,4 +173,4 @@ class Poller:
     def _note_refusal(self, name: str, error: CommandRefused) -> None:
         if name not in self._refused:
             self._refused.add(name)
-            self._state.log.warning("%s; going on without that folder", error)
+            self._log.warning("%s; going on without that folder", error)

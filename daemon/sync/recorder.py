@@ -1,41 +1,44 @@
-"""Writing what was seen into the store, with what `meaning` makes of it."""
+"""Writing what was seen into the store, with what `rules/transitions.py` makes of it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from logging import Logger
 
-from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import CORRECTIONS, describe
-from hamkeep.daemon.records import MINUTE, Change, Copy, Flags, Folder, Record
+from hamkeep.daemon.records import MINUTE, Change, Copy, Flags, Folder, LastPoll, Record
 from hamkeep.daemon.rules import transitions
 from hamkeep.daemon.rules.labels import bulk_among
 from hamkeep.daemon.rules.new_mail import fresh_uids
+from hamkeep.daemon.store import Store
 
 _BULK_SECONDS = 2 * MINUTE
 
 
 class Recorder:
-    def __init__(self, state: AccountState) -> None:
-        self._state = state
-        self._store = state.store
-        self._watching_since = state.clock()
+    def __init__(self, store: Store, log: Logger, *, now: float, history_messages: int) -> None:
+        self._store = store
+        self._log = log
+        self._watching_since = now
+        self._history_messages = history_messages
 
-    def claim_state(self) -> None:
-        """If the config now names another mailbox, its UIDs have nothing to do with the stored."""
-        store, login = self._store, [self._state.account.host, self._state.account.username]
-        if store.notes.get("login") != login:
+    def record_login(self, host: str | None, username: str) -> None:
+        """If the config now names another mailbox, the stored UIDs mean nothing there."""
+        store = self._store
+        if store.metadata.login != [host, username]:
             with store.transaction():
                 store.journal.advance(store.journal.open(), "abandoned")
                 for name in store.folders.all():
                     store.folders.drop(name)
-                store.notes.set("login", login)
+                store.metadata.login = [host, username]
 
     def record_poll(
         self, looked_at: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
     ) -> None:
         store = self._store
         with store.transaction():
-            last_look = store.notes.last_look_at()
-            look = store.notes.count_look(now)
+            number, last_look = store.metadata.last_poll
+            look = number + 1
+            store.metadata.last_poll = LastPoll(look, now)
             for name in gone:
                 store.folders.drop(name)
             before = {name: folder.looked_at for name, folder in store.folders.all().items()}
@@ -70,8 +73,8 @@ class Recorder:
         changed = (before.correction, before.corrected_at) != (after.correction, after.corrected_at)
         is_history = before.place is None and after.correction != "junked"
         if changed and after.correction and not is_history:
-            self._store.notes.set("corrections", self._store.notes.get("corrections", 0) + 1)
-            self._state.log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
+            self._store.metadata.correction_count += 1
+            self._log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
 
     def _count_unread_losses(self, change: Change) -> Change:
         """A message that left before it was read has passed through unseen, too."""
@@ -95,8 +98,7 @@ class Recorder:
     def _queue(
         self, change: Change, fresh: set[int], look: int, absent_at: float, now: float
     ) -> None:
-        limit = self._state.config.history_messages
-        newest = set(sorted(change.found)[-limit:])
+        newest = set(sorted(change.found)[-self._history_messages :])
         for uid in sorted(newest | fresh):
             received_at, size, flags, _ = change.found[uid]
             copy = Copy(

@@ -191,9 +191,9 @@ def test_without_a_model_file_the_commands_work_on_the_account(hamkeep, dovecot_
     with scene.state() as state:
         scene.configure(max_ham_loss=0.0001)
         assert "trained on" in hamkeep.run("train").stdout
-        assert Model.load(state.model_path).summary.max_ham_loss == 0.0001
+        assert Model.load(state.store.models.path).summary.max_ham_loss == 0.0001
         assert "restored" in hamkeep.run("train", "--restore").stdout
-        assert Model.load(state.model_path).summary.max_ham_loss == 0.001
+        assert Model.load(state.store.models.path).summary.max_ham_loss == 0.001
 
 
 def test_explain_says_where_a_label_came_from(hamkeep, dovecot_user, mail):

@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.report_json import as_json
-from hamkeep.daemon.records import DAY, HOUR, WEEK
+from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore
 from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, short_percent
 from hamkeep.daemon.report.render import current_text
-from hamkeep.trainer.scoring.verdict import Overrides, decide
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of
 
@@ -83,7 +82,7 @@ def test_no_cases_are_null(state):
 
 
 def test_the_lists_hold_what_is_still_worth_a_look(state):
-    blocked = decide(0, None, Overrides(blocked=True)).words
+    blocked = "blocked"
     for subject, facts in {
         "sure": MOVED,
         "blocked": MOVED | {"score": -1, "reason": blocked},
@@ -94,11 +93,14 @@ def test_the_lists_hold_what_is_still_worth_a_look(state):
         "unsure": {"verdict": "unsure", "score": 0.3},
         "held": {"verdict": "spam", "score": 3},
         "answered": {"verdict": "unsure", "correction": "kept"},
-        "doubted": {"origin": "history", "doubted": True},
-        "wronged": {"origin": "provider", "place": "junk", "doubted": True},
+        "doubted": {"origin": "history"},
+        "wronged": {"origin": "provider", "place": "junk"},
         "good": {},
     }.items():
-        state.store.messages.add(judged(subject=subject, **facts))
+        record = state.store.messages.add(judged(subject=subject, **facts))
+        if subject in ("doubted", "wronged"):
+            state.store.metadata.model_at = 1
+            state.store.held_out.add(1, [HeldOutScore(record.id, 1, doubted=True)])
     titles_and_subjects = re.findall(r'CHECK|ALSO|PROBABLE|(?<=")\w+(?=")', words(state))
     assert " ".join(titles_and_subjects) == (
         "CHECK close sure blocked ALSO wronged PROBABLE held unsure doubted"

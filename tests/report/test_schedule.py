@@ -7,7 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hamkeep.daemon.records import DAY, HOUR, WEEK
-from hamkeep.daemon.report.schedule import due, next_report_at, note_sent, report_is_due
+from hamkeep.daemon.report.schedule import (
+    due,
+    follow_report_settings,
+    next_report_at,
+    note_sent,
+)
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import START
 
@@ -19,7 +24,8 @@ def poll(folder, moments, **report):
     sent, now = [], [0]
     with open_state(folder, lambda: now[0], **report) as state:
         for now[0] in moments:
-            for mailing in due(state) if report_is_due(state) else ():
+            follow_report_settings(state)
+            for mailing in due(state):
                 note_sent(state, mailing)
                 sent.append(mailing)
     return sent

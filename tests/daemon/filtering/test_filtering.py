@@ -107,7 +107,7 @@ def test_lists_overrule_the_score_and_the_most_specific_entry_wins(trained):
     blocked = trained.deliver(mail.ham(sender="news@mail.shop.example"))
     lookalike = trained.deliver(mail.ham(sender="news@workshop.example"))
     trained.run()
-    assert "allow list" in trained.record(allowed).reason
+    assert trained.record(allowed).reason == "allowed"
     assert trained.user.where(blocked) == ["Junk"]
     assert trained.user.where(lookalike) == ["INBOX"]
 

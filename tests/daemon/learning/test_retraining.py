@@ -2,16 +2,15 @@ from dataclasses import replace
 
 from hamkeep.daemon.learning import retrain
 from hamkeep.daemon.records import DAY, HOUR
-from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync import fetcher
-from hamkeep.daemon.sync.poller import Scope
 from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.mail.serialization import pack
 from tests.support.user import SEEN
 
 
 def trained_at(scene):
     with scene.state() as state:
-        return state.store.notes.get("model_at")
+        return state.store.metadata.model_at
 
 
 def test_a_correction_brings_the_next_training_forward(trained):
@@ -40,18 +39,28 @@ def test_a_clearly_worse_model_is_not_taken_and_the_user_is_told(trained, monkey
     assert trained.status()["problems"] == []
 
 
-def test_a_model_from_an_older_method_moves_nothing_and_is_replaced(trained, monkeypatch):
-    first, spam = trained_at(trained), trained.deliver(trained.spam())
-    with trained.state() as state, open_session(state) as session:
-        without_method = state.store.notes.get("training_inputs")[:4]
-        state.store.notes.set("training_inputs", without_method)
-        session.catch_up(Scope.ALL)
-        while session.step():
-            pass
-    assert trained.user.where(spam) == ["INBOX"]
-    monkeypatch.setattr(retrain, "clearly_worse", lambda *_: "it would miss more spam")
-    assert trained_at(trained.run()) > first
-    assert trained.user.where(spam) == ["Junk"]
+def test_a_restored_model_comes_with_its_own_held_out_scores(trained):
+    def preview():
+        return trained.hamkeep.run("preview").stdout
+
+    def train_with_outside_spam(messages):
+        folder = trained.hamkeep.home / "outside"
+        folder.mkdir()
+        for number, raw in enumerate(messages):
+            (folder / f"{number}.eml").write_bytes(raw)
+        trained.configure(outside_mail={"spam": folder})
+        trained.hamkeep.run("train")
+
+    before = preview()
+    with trained.state() as state:
+        scores = state.store.held_out.all()
+    train_with_outside_spam(trained.old_ham[:30] * 10)
+    with trained.state() as state:
+        assert state.store.held_out.all() != scores
+    trained.hamkeep.run("train", "--restore")
+    with trained.state() as state:
+        assert state.store.held_out.all() == scores
+    assert preview() == before
 
 
 def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
@@ -92,5 +101,5 @@ def test_extracts_keep_to_their_room_and_spam_to_its_share(trained):
         extracts, messages = state.store.extracts, state.store.messages
         extracts.prune(before=0, max_bytes=20_000)
         kept = messages.with_extracts()
-        assert 15_000 < sum(len(extracts.get(record.id)) for record in kept) <= 20_000
+        assert 15_000 < sum(len(pack(extracts.get(record.id))) for record in kept) <= 20_000
     assert {record.place for record in kept} == {"delivered", "junk"}

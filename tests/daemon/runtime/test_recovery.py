@@ -128,7 +128,7 @@ def test_a_killed_training_is_reported_while_filtering_goes_on(trained):
 def test_a_damaged_model_is_trained_anew(trained):
     spam = trained.deliver(trained.spam())
     with trained.state() as state:
-        state.model_path.write_bytes(state.model_path.read_bytes()[:1000])
+        state.store.models.path.write_bytes(state.store.models.path.read_bytes()[:1000])
     assert "trained on" in trained.hamkeep.run("run", "--once").stderr
     assert trained.user.where(spam) == ["Junk"]
 
@@ -170,7 +170,7 @@ def test_a_flood_of_spam_is_filtered(trained):
 
 def test_a_broken_model_is_braked_until_it_is_replaced(trained):
     with trained.state() as state:
-        replace(state.usable_model(), threshold=-100).save(state.model_path)
+        replace(state.usable_model(), threshold=-100).save(state.store.models.path)
     for _ in range(100):
         trained.deliver(trained.mail.ham())
     assert trained.run().user.count("Junk") == len(trained.old_spam)

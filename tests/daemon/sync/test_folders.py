@@ -73,7 +73,7 @@ def test_unsure_mail_can_have_a_folder_of_its_own(trained):
     trained.configure({"folders": {"unsure": "Maybe"}})
     raw = trained.deliver(trained.spam())
     with trained.state() as state:
-        replace(state.usable_model(), threshold=100).save(state.model_path)
+        replace(state.usable_model(), threshold=100).save(state.store.models.path)
     assert (trained.run().user.where(raw), trained.label(raw)) == (["Maybe"], None)
     trained.user.move(raw, "Maybe", "INBOX")
     assert (trained.run().user.where(raw), trained.label(raw)) == (["INBOX"], "ham confirmed")
