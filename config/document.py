@@ -84,8 +84,12 @@ def parse(text: str, path: Path) -> Document:
         raise UsageError(_syntax_fault(error, text, path)) from None
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply to be a config.") from None
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError):
-        raise UsageError(f"{path} holds a control character or a !!tag. Remove it.") from None
+    except Exception:
+        # For a bad tag or escape, PyYAML lets through whatever error Python's conversion raises.
+        raise UsageError(
+            f"{path} holds a control character, a !!tag or a \\escape that stands for no "
+            "character. Remove it."
+        ) from None
     return Document(data, root, loader.repeated_keys)
 
 

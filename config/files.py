@@ -22,6 +22,12 @@ def exists(path: Path) -> bool:
     return os.access(path, os.F_OK)
 
 
+def version_of(path: Path) -> str:
+    """A text that changes whenever the file is written or replaced."""
+    status = path.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
+
+
 def expand_home(path: str | Path) -> Path:
     """Unlike `Path.expanduser`, this does not raise for an unknown user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -7,11 +7,11 @@ from pydantic import ValidationError
 from hamkeep.config import document
 from hamkeep.config.errors import UsageError
 from hamkeep.config.faults import describe, key_name
-from hamkeep.config.files import read_text
+from hamkeep.config.files import read_text, version_of
 from hamkeep.config.owners import restart_as, state_owner
 from hamkeep.config.paths import config_path, default_state_dir
 from hamkeep.config.rules import broken_rules
-from hamkeep.config.schema import Account, Config
+from hamkeep.config.schema import Account, Config, Origin
 from hamkeep.config.text import printable
 
 MAX_FAULTS_SHOWN = 50
@@ -31,13 +31,15 @@ def load_config(path: Path | None) -> Config:
 
 def read_config(path: Path) -> Config:
     try:
-        path.stat()
+        version = version_of(path)
     except FileNotFoundError:
         raise UsageError(f"There is no config at {path}. `hamkeep init` writes one.") from None
     except OSError as error:
         remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""
         raise UsageError(f"Cannot read the config {path}: {error.strerror}.{remedy}") from None
-    return parse_config(read_text(path, "config"), path)
+    config = parse_config(read_text(path, "config"), path)
+    # A pipe, as in `--config <(...)`, cannot be read a second time.
+    return config.with_origin(Origin(path, version)) if path.is_file() else config
 
 
 def parse_config(text: str, path: Path) -> Config:

@@ -37,13 +37,18 @@ def broken_rules(data: object) -> Iterator[Fault]:
     for index, account in accounts.items():
         yield from _account_rules(account, ("accounts", index))
     yield from _unique_names(accounts)
-    if smtp := _section(_section(data, "report"), "smtp"):
-        yield from _smtp_rules(smtp, list(accounts.values()))
+    if smtp := _smtp_of(data):
+        users = [account for account in accounts.values() if not _smtp_of(account)]
+        yield from _smtp_rules(smtp, users, ("report", "smtp"))
 
 
 def _section(keys: Keys, name: str) -> Keys:
     section = keys.get(name)
     return section if isinstance(section, dict) else {}
+
+
+def _smtp_of(keys: Keys) -> Keys:
+    return _section(_section(keys, "report"), "smtp")
 
 
 def _text(keys: Keys, name: str) -> str:
@@ -66,6 +71,8 @@ def _account_rules(account: Keys, at: KeyPath) -> Iterator[Fault]:
     yield from _encrypted(account, at)
     yield from _one_of((*_PASSWORD_KEYS, "oauth"), account, at)
     yield from _distinct_folders(_section(account, "folders"), (*at, "folders"))
+    if smtp := _smtp_of(account):
+        yield from _smtp_rules(smtp, [account], (*at, "report", "smtp"))
     username, host = _text(account, "username"), _text(account, "host")
     if username and "@" not in username and not host:
         yield Fault((*at, "host"), "is missing; add it, as the username is not an address")
@@ -119,8 +126,7 @@ def _unique_names(accounts: dict[int, Keys]) -> Iterator[Fault]:
             )
 
 
-def _smtp_rules(smtp: Keys, accounts: list[Keys]) -> Iterator[Fault]:
-    at = ("report", "smtp")
+def _smtp_rules(smtp: Keys, accounts: list[Keys], at: KeyPath) -> Iterator[Fault]:
     yield from _encrypted(smtp, at)
     if "username" in smtp:
         yield from _one_of(_PASSWORD_KEYS, smtp, at)

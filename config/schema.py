@@ -3,9 +3,9 @@
 import datetime
 import functools
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
 from pydantic.fields import FieldInfo
 
 from hamkeep.config.families import Family
@@ -112,7 +112,7 @@ class Smtp(Login):
     )
 
 
-class Report(Section):
+class AccountReport(Section):
     enabled: bool = Field(default=True, description="Whether the weekly report is sent.")
     day: Weekday = Field(default="mon", description="The day on which it is sent.")
     time: TimeOfDay = Field(default=datetime.time(8), description="The time at which it is sent.")
@@ -123,6 +123,12 @@ class Report(Section):
     to: Address | None = Field(default=None, description="Unset, the account's own address.")
     smtp: Smtp | None = Field(
         default=None, description="Unset, the report is put in the inbox by IMAP."
+    )
+
+
+class Report(AccountReport):
+    summary_to: Address | None = Field(
+        default=None, description="Who gets one summary of all accounts, without any subjects."
     )
 
 
@@ -147,6 +153,9 @@ class Account(Login):
     )
     folders: Folders = Field(default_factory=Folders, description="Which folder is which.")
     dry_run: bool = Field(default=False, description="Record verdicts and move nothing.")
+    rescue: bool = Field(
+        default=True, description="Take mail of senders you know out of the provider's Junk."
+    )
     mark_spam_read: bool = Field(default=False, description="Mark spam as read when it is moved.")
     learn_from_trash: bool = Field(
         default=False,
@@ -154,6 +163,17 @@ class Account(Login):
     )
     honeypot: bool = Field(
         default=False, description="All that arrives here is spam, and teaches the other accounts."
+    )
+    allow: Many[Sender] = Field(default=(), description="Adds to the general `allow`.")
+    block: Many[Sender] = Field(default=(), description="Adds to the general `block`.")
+    target_precision: Share | None = Field(
+        default=None, ge=0.5, le=1, description="Replaces the general `target_precision`."
+    )
+    max_ham_loss: Share | None = Field(
+        default=None, ge=0, le=0.5, description="Replaces the general `max_ham_loss`."
+    )
+    report: AccountReport | None = Field(
+        default=None, description="Each key given here replaces that of the general `report`."
     )
 
     @model_validator(mode="before")
@@ -182,6 +202,13 @@ class OutsideMail(Section):
         default=(), description="Good mail: .eml files, folders, Maildirs, mboxes."
     )
     spam: Many[Location] = Field(default=(), description="Spam, in the same forms.")
+
+
+class Origin(NamedTuple):
+    """The file that a config was read from, and a text that changes whenever the file does."""
+
+    path: Path
+    version: str
 
 
 class Config(Section):
@@ -223,15 +250,51 @@ class Config(Section):
         default=(), description="Addresses and domains whose mail is never moved."
     )
     block: Many[Sender] = Field(default=(), description="Addresses and domains whose mail is spam.")
+    share_spam: bool = Field(
+        default=False, description="Spam that one account's user junked teaches the other accounts."
+    )
     model: ModelSettings = Field(default_factory=ModelSettings, description="The classifier.")
     outside_mail: OutsideMail = Field(
         default_factory=OutsideMail, description="Mail in files that is learned as well."
     )
     report: Report = Field(default_factory=Report, description="The weekly report.")
 
+    _general: "Config | None" = PrivateAttr(default=None)
+    _origin: Origin | None = PrivateAttr(default=None)
+
+    @property
+    def general(self) -> "Config":
+        """The config as it was written, with no account's own settings applied."""
+        return self._general or self
+
+    def for_account(self, account: Account) -> "Config":
+        """The config as it holds for this account, even if this one holds for another."""
+        general = self.general
+        own: dict[str, object] = {
+            "allow": (*general.allow, *account.allow),
+            "block": (*general.block, *account.block),
+            **account.model_dump(include={"target_precision", "max_ham_loss"}, exclude_none=True),
+        }
+        if report := account.report:
+            given = {key: getattr(report, key) for key in report.model_fields_set}
+            own["report"] = general.report.model_copy(update=given)
+        config = general.model_copy(update=own)
+        config._general = general
+        return config
+
+    @property
+    def origin(self) -> Origin | None:
+        return self._origin
+
+    def with_origin(self, origin: Origin | None) -> "Config":
+        config = self.model_copy()
+        config._origin = origin
+        return config
+
     @property
     def logins(self) -> list[Login]:
-        return [*self.accounts, *filter(None, [self.report.smtp])]
+        reports = [self.general.report, *(account.report for account in self.accounts)]
+        return [*self.accounts, *(report.smtp for report in reports if report and report.smtp)]
 
     def state_folder(self, account: Account) -> Path:
         return self.state_dir / account.name

@@ -167,7 +167,7 @@ def test_no_error_repeats_a_value(line):
 def test_a_file_reads_the_same_however_it_was_saved(home, save):
     path, text = home / "config.yaml", SMALLEST + "    security: starttls\n"
     path.write_bytes(save(text).encode())
-    assert load_config(path) == parse_config(text, path)
+    assert load_config(path).model_dump() == parse_config(text, path).model_dump()
 
 
 @pytest.mark.parametrize(
@@ -177,8 +177,9 @@ def test_a_file_reads_the_same_however_it_was_saved(home, save):
         ("# é\n".encode("latin-1"), "Save it as UTF-8"),
         (b"#" * 2_000_000, "too large"),
         (b"[" * 5_000, "nested too deeply"),
+        (rb'allow: "\U99999999"', "stands for no character"),
     ],
-    ids=["utf-16", "latin-1", "large", "deep"],
+    ids=["utf-16", "latin-1", "large", "deep", "escape"],
 )
 def test_an_unreadable_file_is_refused_with_the_cause(home, content, expected):
     (home / "config.yaml").write_bytes(content)

@@ -32,7 +32,9 @@ def row_for(key, field):
 
 def test_config_reference_has_each_key_as_the_schema_has_it():
     rows = re.findall(r"^\| `[a-z_.]+` \|.*", (DOCS / "config.md").read_text(), re.MULTILINE)
-    assert sorted(rows) == sorted(row_for(key, field) for key, field in known_keys().items())
+    # The keys below an account's `report` are those of the general one, and are listed once.
+    keys = {key: field for key, field in known_keys().items() if key[1:-1][:1] != ("report",)}
+    assert sorted(rows) == sorted(row_for(key, field) for key, field in keys.items())
 
 
 def test_examples_in_the_docs_are_valid():
