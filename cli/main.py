@@ -15,6 +15,7 @@ from hamkeep.cli import (
     evaluate,
     explain,
     forget,
+    lists,
     login,
     pause,
     preview,
@@ -63,6 +64,8 @@ app.command()(run.run)
 app.command()(status.status)
 app.command()(report.report)
 app.command()(undo.undo)
+app.command()(lists.allow)
+app.command()(lists.block)
 app.command()(preview.preview)
 app.command()(pause.pause)
 app.command()(pause.resume)

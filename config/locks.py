@@ -1,9 +1,10 @@
 """Locks between processes. The kernel releases them when their holder dies."""
 
 import fcntl
+import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 _RETRY_SECONDS = 0.01
@@ -26,6 +27,18 @@ def locked(path: Path, *, patience: float | None = None) -> Iterator[None]:
                 if time.monotonic() >= deadline:
                     raise LockBusy from None
                 time.sleep(_RETRY_SECONDS)
+        yield
+
+
+@contextmanager
+def folder_locked(folder: Path) -> Iterator[None]:
+    """For changing a file that is replaced as it is saved, and so cannot hold a lock itself."""
+    with ExitStack() as stack:
+        # A folder that cannot be listed or locked, as on some network shares, goes without.
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
 
 

@@ -66,9 +66,10 @@ def _address(text: str) -> str:
     return text
 
 
-def _sender(text: str) -> str:
-    sender = text.lower().removeprefix("*@").removeprefix("@").removeprefix("*.")
-    if not re.fullmatch(rf"([^\s@<>,;*]+@)?{_DOMAIN}", sender):
+def normal_sender(text: str) -> str:
+    """An entry of `allow` or `block` in the one spelling in which it is compared."""
+    sender = text.strip().lower().removeprefix("*@").removeprefix("@").removeprefix("*.")
+    if not sender.isprintable() or not re.fullmatch(rf"([^\s@<>,;*]+@)?{_DOMAIN}", sender):
         raise ValueError("must be one address or domain, like news@example.org or example.org")
     return sender
 
@@ -124,7 +125,7 @@ Host = Annotated[Line, AfterValidator(_host)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Security = Annotated[Literal["tls", "starttls", "none"], LowerCase]
 Address = Annotated[Line, AfterValidator(_address)]
-Sender = Annotated[Line, AfterValidator(_sender)]
+Sender = Annotated[Line, AfterValidator(normal_sender)]
 HttpsUrl = Annotated[Line, AfterValidator(_https_url)]
 Location = Annotated[Path, AfterValidator(_location)]
 Weekday = Annotated[
