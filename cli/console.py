@@ -1,6 +1,7 @@
 """Logs, progress and times as the terminal or the journal shows them."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,15 +10,36 @@ from typing import Any
 
 import typer
 
+# The priorities of syslog(3), by which `journalctl -p` filters.
+_PRIORITIES = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}
 
-class _Lines(logging.Formatter):
-    """One line a record, led by its account."""
+
+def _text(record: logging.LogRecord) -> str:
+    """One line, led by the account."""
+    return f"{record.name.removeprefix('hamkeep.')}: {' '.join(record.message.split())}"
+
+
+class _TimedLines(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        moment = datetime.fromtimestamp(record.created, UTC).astimezone()
+        time = f"{moment:%H:%M:%S}" if sys.stderr.isatty() else moment.isoformat("T", "seconds")
+        return f"{time} {record.levelname:<7} {_text(record)}"
+
+
+class _JournalLines(logging.Formatter):
+    """The journal adds the time, and takes the level from a prefix that it removes."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        account = record.name.removeprefix("hamkeep.")
-        # The journal and other collectors add the time themselves.
-        time = f"{self.formatTime(record, '%H:%M:%S')} " if sys.stderr.isatty() else ""
-        return f"{time}{account}: {' '.join(record.message.split())}"
+        return f"<{_PRIORITIES.get(record.levelno, 2)}>{_text(record)}"
+
+
+def _logs_to_journal() -> bool:
+    """The variable is inherited, so it counts only if it names this very stream."""
+    try:
+        stream = os.fstat(sys.stderr.fileno())
+    except OSError:
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
 
 
 class _CurrentStderr(logging.StreamHandler[Any]):
@@ -29,8 +51,9 @@ class _CurrentStderr(logging.StreamHandler[Any]):
 
 
 def start_logging(level: int = logging.INFO) -> None:
+    """`level` is for hamkeep's own lines. A library's debug lines could show a password."""
     handler = _CurrentStderr()
-    handler.setFormatter(_Lines())
+    handler.setFormatter(_JournalLines() if _logs_to_journal() else _TimedLines())
     logging.basicConfig(handlers=[handler], level=logging.ERROR, force=True)
     logging.getLogger("hamkeep").setLevel(level)
 

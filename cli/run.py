@@ -1,5 +1,6 @@
 """`hamkeep run`."""
 
+import logging
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,6 +19,9 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Record verdicts and move nothing.")
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Also log each look and each verdict.")
+    ] = False,
 ) -> None:
     """Filter the configured accounts, and learn from what you move.
 
@@ -26,7 +30,7 @@ def run(
     from hamkeep.cli.console import learning_progress, start_logging
     from hamkeep.config.loading import load_config
 
-    start_logging()
+    start_logging(logging.DEBUG if verbose else logging.INFO)
     with learning_progress() as progress:
         if once:
             _one_pass_each(load_config(config_file), dry_run, progress)

@@ -12,11 +12,29 @@ from hamkeep.daemon.report.status import Status
 
 
 def as_text(statuses: Sequence[Status]) -> str:
-    return "\n\n".join("\n".join(_lines(status)) for status in statuses)
+    table = [_table(statuses)] if len(statuses) > 1 else []
+    return "\n\n".join("\n".join(lines) for lines in (*table, *map(_lines, statuses)))
 
 
 def as_json(statuses: Sequence[Status]) -> str:
     return json.dumps({"accounts": [_account(status) for status in statuses]}, indent=2)
+
+
+def _table(statuses: Sequence[Status]) -> Iterator[str]:
+    rows = [("Account", "Daemon", "Mode", "Last look", "Problems"), *map(_row, statuses)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _row(status: Status) -> tuple[str, ...]:
+    link = "connected" if status.connected else "not connected"
+    return (
+        status.name,
+        link if status.running else "not running",
+        status.mode,
+        local_time(status.last_look) if status.last_look else "never",
+        str(len(status.problems) or "none"),
+    )
 
 
 def _lines(status: Status) -> Iterator[str]:

@@ -81,11 +81,12 @@ class _Place:
         self._text = text if text.endswith(("\r", "\n")) else text + self._newline
         self._mapping = mapping
         self._name = name
-        self._key, self._value = child(mapping, name) or (None, None)
+        found = child(mapping, name)
+        self._value = found[1] if found else None
 
     def add(self, entry: str) -> str:
-        key, value, item = self._key, self._value, _scalar(entry)
-        if key is None or value is None:
+        value, item = self._value, _scalar(entry)
+        if value is None:
             return self._add_key(f"{self._name}: [{item}]")
         start, end = value.start_mark.index, value.end_mark.index
         if isinstance(value, yaml.ScalarNode):

@@ -1,5 +1,6 @@
 """Finding, reading and checking the config file."""
 
+import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.faults import describe, key_name
 from hamkeep.config.files import read_text, version_of
 from hamkeep.config.owners import restart_as, state_owner
-from hamkeep.config.paths import config_path, default_state_dir
+from hamkeep.config.paths import NO_HOME, config_path, default_state_dir, home
 from hamkeep.config.rules import broken_rules
 from hamkeep.config.schema import Account, Config, Origin
 from hamkeep.config.text import printable
@@ -26,6 +27,13 @@ def load_config(path: Path | None) -> Config:
     config = read_config(config_file)
     if owner := state_owner(config_file, config.state_dir):
         restart_as(owner, config_file)
+    if config.state_dir.is_relative_to(NO_HOME):
+        raise UsageError(
+            f"This user has no home folder to keep the state in. Set `state_dir` in {config_file}."
+        )
+    if not os.access(home(), os.W_OK):
+        # matplotlib, which draws the report's chart, does not start without a folder to write to.
+        os.environ.setdefault("MPLCONFIGDIR", str(config.state_dir / ".cache"))
     return config
 
 
@@ -33,6 +41,11 @@ def read_config(path: Path) -> Config:
     try:
         version = version_of(path)
     except FileNotFoundError:
+        if path.is_relative_to(NO_HOME):
+            raise UsageError(
+                "This user has no home folder to look for a config in. "
+                "Name the file with --config or $HAMKEEP_CONFIG."
+            ) from None
         raise UsageError(f"There is no config at {path}. `hamkeep init` writes one.") from None
     except OSError as error:
         remedy = " Try again with sudo." if isinstance(error, PermissionError) else ""

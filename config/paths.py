@@ -8,6 +8,13 @@ from hamkeep.config.owners import visited_user
 
 SYSTEM_CONFIG = Path("/etc/hamkeep/config.yaml")
 SYSTEM_STATE = Path("/var/lib/hamkeep")
+# Stands for the home of a uid that has none, as is usual in a container. Debian keeps it absent.
+NO_HOME = Path("/nonexistent")
+
+
+def home() -> Path:
+    folder = expand_home("~")
+    return folder if folder.is_absolute() else NO_HOME
 
 
 def config_home() -> Path:
@@ -47,4 +54,4 @@ def default_state_dir(config_file: Path | None = None) -> Path:
 def _xdg_folder(variable: str, default: str) -> Path:
     """The XDG specification has an empty or relative value ignored."""
     folder = Path(os.environ.get(variable, ""))
-    return folder if folder.is_absolute() else Path.home() / default
+    return folder if folder.is_absolute() else home() / default

@@ -81,7 +81,7 @@ def _https_url(text: str) -> str:
 
 
 def _location(path: Path, info: ValidationInfo) -> Path:
-    if "\0" in str(path):
+    if re.search(r"[\0\ud800-\udc7f\udd00-\udfff]", str(path)):  # No file name can hold these.
         raise ValueError("must be a path")
     return resolve(path, info.context["file"]) if info.context else path
 

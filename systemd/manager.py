@@ -54,7 +54,10 @@ class Manager(StrEnum):
 
 
 def is_lingering() -> bool:
-    return Path("/var/lib/systemd/linger", pwd.getpwuid(os.getuid()).pw_name).exists()
+    try:
+        return Path("/var/lib/systemd/linger", pwd.getpwuid(os.getuid()).pw_name).exists()
+    except KeyError:  # This uid has no name.
+        return False
 
 
 def run(*command: str) -> str:

@@ -23,7 +23,7 @@ def check_setup(config: Config, config_file: Path) -> Iterator[Finding]:
     for source in (*config.outside_mail.ham, *config.outside_mail.spam):
         if not os.access(source, os.R_OK):
             yield Finding("FAIL", "config", f"Cannot read {source}. Mend `outside_mail`.")
-    faults = [Finding("FAIL", "permissions", text) for text in _file_faults(config, config_file)]
+    faults = [*_check_privacy(config, config_file), *_check_state_folders(config)]
     yield from faults or [Finding("ok", "permissions", "passwords and state are private")]
     try:
         yield from _check_service(config_file)
@@ -31,19 +31,43 @@ def check_setup(config: Config, config_file: Path) -> Iterator[Finding]:
         yield Finding("FAIL", "service", str(error))
 
 
-def _file_faults(config: Config, config_file: Path) -> Iterator[str]:
+def _check_privacy(config: Config, config_file: Path) -> Iterator[Finding]:
     if config_file.stat().st_mode & 0o022:
-        yield f"Others can change the config. Run: chmod go-w {shlex.quote(str(config_file))}"
+        yield _too_open(config_file, "Others can change the config", "go-w", config_file)
     passwords = {login.password_file for login in config.logins if login.password_file}
-    folders = [config.state_folder(account) for account in config.accounts]
-    for path in (*sorted(passwords), *folders):
+    for path in (*sorted(passwords), *map(config.state_folder, config.accounts)):
         if exists(path) and path.stat().st_mode & 0o077:
-            yield f"{path} is open to others. Run: chmod -R go= {shlex.quote(str(path))}"
-    for folder in folders:
+            yield _too_open(path, f"{path} is open to others", "-R go=", config_file)
+
+
+def _too_open(path: Path, fault: str, mode: str, config_file: Path) -> Finding:
+    """A mode that this user cannot change, like that of a container's secret, is no failure."""
+    status = path.stat()
+    # Root's commands run as the system service's user, though root could mend the file.
+    is_anothers = os.geteuid() not in (0, status.st_uid) and not serves(Manager.SYSTEM, config_file)
+    if _is_read_only(path):
+        return Finding("note", "permissions", f"{fault} by its mode, on a read-only mount.")
+    if is_anothers and not status.st_mode & 0o002:
+        return Finding("note", "permissions", f"{fault}, which only its owner can change.")
+    return Finding("FAIL", "permissions", f"{fault}. Run: chmod {mode} {shlex.quote(str(path))}")
+
+
+def _check_state_folders(config: Config) -> Iterator[Finding]:
+    unwritable = set()
+    for folder in map(config.state_folder, config.accounts):
         nearest = next(path for path in (folder, *folder.parents) if exists(path))
         files = [nearest, *(folder.glob("*") if nearest == folder else ())]
-        if locked := next((path for path in files if not os.access(path, os.W_OK)), None):
-            yield f"{locked} cannot be written. Make it this user's with chown, or set `state_dir`."
+        unwritable |= set([path for path in files if not os.access(path, os.W_OK)][:1])
+    for path in sorted(unwritable):
+        remedy = "Make it this user's with chown"
+        if _is_read_only(path):
+            remedy = f"It is on a read-only mount. Mount a volume at {config.state_dir}"
+        text = f"{path} cannot be written. {remedy}, or set `state_dir`."
+        yield Finding("FAIL", "permissions", text)
+
+
+def _is_read_only(path: Path) -> bool:
+    return exists(path) and bool(os.statvfs(path).f_flag & os.ST_RDONLY)
 
 
 def _check_service(config_file: Path) -> Iterator[Finding]:

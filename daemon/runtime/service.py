@@ -41,13 +41,16 @@ def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progres
         notify("READY=1")
         while _supervise(supervisor, signals) == signal.SIGHUP:
             notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
+            candidate = None
             try:
                 candidate = load_config()
                 supervisor, config = start(candidate), candidate
                 _log.info("reloaded the config")
-            except HamkeepError as error:
-                _log.error("kept the old config, as the new one is unusable: %s", error)
-                if not any(worker.is_alive() for worker in supervisor.workers):
+            except Exception as error:
+                # An unforeseen error is only named, as its text may quote the file.
+                cause = error if isinstance(error, HamkeepError) else type(error).__name__
+                _log.error("kept the old config, as the new one is unusable: %s", cause)
+                if candidate is not None:  # The old workers were stopped to make way for it.
                     supervisor = start(config)
             notify("READY=1")
         notify("STOPPING=1")

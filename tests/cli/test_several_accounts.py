@@ -22,6 +22,12 @@ def test_an_account_that_is_still_learning_fails_only_on_its_own(
     shown = hamkeep.run(command).stdout
     assert outcome in shown
     assert "new: still learning" in shown
+    if command == "train":
+        table = [line.split() for line in hamkeep.run("status", status=1).stdout.splitlines()[:3]]
+        assert [(row[0], row[3]) for row in table[1:]] == [
+            ("new", "learning"),
+            ("old", "filtering"),
+        ]
     assert "50 good messages" in hamkeep.run(command, "--account", "new", status=1).stderr
 
 

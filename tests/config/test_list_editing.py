@@ -63,7 +63,7 @@ def test_entries_come_and_go_and_the_comments_stay(written, index, rest, newline
     [
         with_account(NEW_CONFIG, FILE, {"username": "a@example.org", "password_file": "pw"}),
         "{accounts: [{username: a@example.org, password_file: pw}]}",
-        "accounts:\n- password_command: |\n    cat pw\n  username: a@b.org\n  folders:\n    junk: J",
+        "accounts:\n- password_command: |\n    cat pw\n  username: a@b\n  folders:\n    junk: J",
         "accounts:\n- &a {username: a@b.org, password_file: pw}\n- <<: *a\n  username: b@b.org\n",
         "  accounts:\n  - {username: a@b.org, password_file: pw}\n",
     ],

@@ -46,7 +46,7 @@ def test_it_retrains_on_schedule(trained):
 def test_sighup_reloads_and_a_bad_config_keeps_the_old_one(trained):
     daemon = trained.hamkeep.start()
     daemon.wait_for_log("connected")
-    trained.hamkeep.config_file.write_text("acounts: []")
+    trained.hamkeep.config_file.write_text(r'allow: "\U99999999"')
     daemon.process.send_signal(signal.SIGHUP)
     daemon.wait_for_log("kept the old config")
     spam = trained.deliver(trained.spam())
