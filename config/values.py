@@ -5,6 +5,7 @@ The loader hands every scalar over as text, so it is the key that decides what `
 """
 
 import datetime
+import functools
 import ipaddress
 import re
 import unicodedata
@@ -101,6 +102,7 @@ def _time_of_day(value: object) -> object:
     return datetime.time(hour, minute, second)
 
 
+@functools.cache
 def _timezone(text: str) -> str:
     for zone in zoneinfo.available_timezones():
         if zone.lower() == text.lower():

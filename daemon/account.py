@@ -11,6 +11,7 @@ from pathlib import Path
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.locks import LockBusy, locked
 from hamkeep.config.schema import Account, Config
+from hamkeep.config.sender_lists import LiveLists, SenderLists
 from hamkeep.daemon.records import Clock
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.database import explain_failure
@@ -22,12 +23,17 @@ DAEMON_LOCK = "daemon.lock"
 
 class AccountState:
     def __init__(self, config: Config, account: Account, store: Store, clock: Clock) -> None:
-        self.config = config
+        self.config = config.for_account(account)
         self.account = account
         self.store = store
         self.clock = clock
         self.log = account_log(account)
         self.folder = config.state_folder(account)
+        self._lists = LiveLists(config, account)
+
+    def sender_lists(self) -> SenderLists:
+        """`allow` and `block` as the config file has them now. Cheap enough for each message."""
+        return self._lists.current()
 
     def mailbox_lock(self) -> AbstractContextManager[None]:
         """Held while changing the mailbox or its stored picture, by one process at a time."""

@@ -119,7 +119,7 @@ def _is_full(client: IMAPClient, folder: str) -> bool:
 
 
 def _check_report(config: Config, account: Account, client: IMAPClient) -> Finding:
-    report = config.report
+    report = config.for_account(account).report
     if not report.enabled:
         return Finding("ok", "report", "switched off")
     if report.smtp is None:

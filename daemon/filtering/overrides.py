@@ -24,8 +24,8 @@ class OverrideLookup:
         self._twins: TwinIndex | None = None
 
     def overrides(self, message: Message, record: Record | None = None) -> Overrides:
-        config = self._state.config
-        allowed, blocked = (_match(message.sender, names) for names in (config.allow, config.block))
+        lists = self._state.sender_lists()
+        allowed, blocked = (_match(message.sender, names) for names in lists)
         return Overrides(
             protected=record is not None and record.protected,
             allowed=allowed > 0 and allowed >= blocked and is_genuine(message, ()),

@@ -11,11 +11,12 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import SecretStr
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.config.schema import Account, Config
+from hamkeep.config.schema import Account, Config, Origin
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.learning.schedule import training_is_due
@@ -57,7 +58,13 @@ class JobProcess:
     def __init__(self, job: Job, config: Config, account: Account, now: float) -> None:
         settings = config.model_dump(exclude_unset=True)
         settings["state_dir"] = config.state_dir
-        order = {"job": job.name, "config": settings, "account": account.name, "now": now}
+        order = {
+            "job": job.name,
+            "config": settings,
+            "origin": config.origin,
+            "account": account.name,
+            "now": now,
+        }
         self._order = json.dumps(order, default=_as_text)
         self._log = account_log(account)
         pipe = subprocess.PIPE
@@ -87,6 +94,9 @@ def _main() -> None:
     os.nice(_NICENESS)
     order = json.load(sys.stdin)
     config = Config.model_validate(order["config"])
+    if order["origin"]:
+        path, version = order["origin"]
+        config = config.with_origin(Origin(Path(path), version))
     account = next(account for account in config.accounts if account.name == order["account"])
     job = next(job for job in JOBS if job.name == order["job"])
     try:

@@ -33,6 +33,7 @@ class Database:
             self.run("PRAGMA foreign_keys = ON")
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA cache_size = -512")
+            self.run("PRAGMA temp_store = MEMORY")  # A container may have no writable /tmp.
             if not is_current:
                 self._create_or_migrate()
         except BaseException:
