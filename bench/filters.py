@@ -7,6 +7,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from hamkeep.config.schema import Config
+from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.training.examples import Example, LabelSource
+from hamkeep.trainer.training.pipeline import train
 from tests.support.command import EXECUTABLE, Hamkeep
 
 
@@ -17,8 +21,11 @@ class HamkeepFilter:
         self._command = Hamkeep(folder / "home")
         self.model = self._command.home / "model"
 
-    def train(self, labelled):
-        """Start anew from these (is_spam, path) pairs."""
+    def train(self, labelled, outside=()):
+        """Start anew from these (is_spam, path) pairs. `outside` is other people's mail."""
+        if outside:
+            _train_with_outside_mail(labelled, outside).save(self.model)
+            return
         index = self._command.home / "index"
         index.write_text(
             "".join(f"{'spam' if spam else 'ham'} {path}\n" for spam, path in labelled)
@@ -35,6 +42,22 @@ class HamkeepFilter:
         _run([*cores, EXECUTABLE, "score", "--model", self.model, folder])
 
 
+def _train_with_outside_mail(labelled, outside):
+    """Only an account takes outside mail, so this calls training as the daemon does."""
+    config = Config(accounts=())
+    examples = [
+        Example(parse(path.read_bytes()), is_spam, basis)
+        for mail, basis in ((labelled, LabelSource.PRESUMED), (outside, LabelSource.OUTSIDE))
+        for is_spam, path in mail
+    ]
+    return train(
+        examples,
+        target_precision=config.target_precision,
+        max_ham_loss=config.max_ham_loss,
+        settings=config.model,
+    ).model
+
+
 class Bogofilter:
     name = "bogofilter"
     _SPAM_CUTOFF = 0.99  # Its default.
@@ -42,12 +65,24 @@ class Bogofilter:
     def __init__(self, folder):
         self._wordlist = folder / "bogofilter"
         self._command = ["bogofilter", "-C", "-d", self._wordlist, "-b"]
+        self._learned = []
 
-    def train(self, labelled):
-        shutil.rmtree(self._wordlist, ignore_errors=True)
-        self._wordlist.mkdir()
+    def train(self, labelled, outside=()):
+        """It only counts words, so it need not start anew when more mail is added at the end."""
+        mail = [*labelled, *outside]
+        is_addition = 0 < len(self._learned) < len(mail) and self._is_start_of(mail)
+        if not is_addition:
+            shutil.rmtree(self._wordlist, ignore_errors=True)
+            self._wordlist.mkdir()
+            self._learned = []
+        new = mail[len(self._learned) :]
         for label, option in ((False, "-n"), (True, "-s")):
-            _run([*self._command, option], [path for spam, path in labelled if spam == label])
+            if paths := [path for spam, path in new if spam == label]:
+                _run([*self._command, option], paths)
+        self._learned = mail
+
+    def _is_start_of(self, mail):
+        return mail[: len(self._learned)] == self._learned
 
     def judge(self, paths):
         output = _run([*self._command, "-TT"], paths, worst_status=2)

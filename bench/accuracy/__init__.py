@@ -1,0 +1,1 @@
+"""hamkeep beside bogofilter, on real and made-up mail. See `__main__` for the checks."""

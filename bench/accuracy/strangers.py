@@ -1,0 +1,45 @@
+"""Good mail of kinds that a mailbox never held: how much of it is moved?"""
+
+from functools import cache
+
+from bench.accuracy.mailboxes import MAILBOXES, message_at, present_day_mail, split, stored
+from bench.accuracy.walks import judged, show
+from hamkeep.trainer.evaluation.routes import by_routes_of
+
+
+@cache
+def kinds():
+    """The files of each kind of good mail, by its name."""
+    mail = {name: present_day_mail(name) for name in ("letters", "languages", "notices")}
+    mail["newsletters"] = split(present_day_mail("mailbox"))[0][-150:]
+    return {name: [path for _, path in entries] for name, entries in mail.items()}
+
+
+def by_own_route(paths, mailbox):
+    """Copies that came the way of the mailbox's own good mail."""
+    own = [message_at(path) for _, path in split(mailbox.learned)[0]]
+    return [stored(raw) for raw in by_routes_of(own, [path.read_bytes() for path in paths])]
+
+
+def strangers(name, filters):
+    mailbox = MAILBOXES[name]()
+    tried = {
+        kind: (paths, by_own_route(paths, mailbox))
+        for kind, paths in kinds().items()
+        if kind not in mailbox.holds
+    }
+    for each in filters:
+        each.train(mailbox.learned)
+        if mailbox.later:
+            show(f"{name}: its own later mail", each, judged(each, mailbox.later))
+        for kind, (as_sent, rerouted) in tried.items():
+            moved = [is_moved for _, is_moved in each.judge(as_sent + rerouted)]
+            print(
+                f"{name + ': ' + kind:<34} {each.name:<10} moved {_share(moved[: len(as_sent)])}  "
+                f"by the mailbox's own route {_share(moved[len(as_sent) :])}",
+                flush=True,
+            )
+
+
+def _share(moved):
+    return f"{sum(moved):>3} of {len(moved):<3} ({sum(moved) / len(moved):5.1%})"
