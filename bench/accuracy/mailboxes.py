@@ -6,8 +6,10 @@ import tempfile
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
+from bench.accuracy import made_up
 from hamkeep.trainer.mail.headers import LIST_FIELDS
 from hamkeep.trainer.mail.message import parse
 from tests.support.corpus import folder, labelled
@@ -92,4 +94,26 @@ def personal():
     return _mailbox(present_day_mail("letters"), spam, 250, 250, holds={"letters"})
 
 
-MAILBOXES = {build.__name__: build for build in (newsletters, few, lists, mixed, personal)}
+def _mixed_up(real, made_up_raws, is_spam):
+    mail = real + [(is_spam, stored(raw)) for raw in made_up_raws]
+    return Random(0).sample(mail, len(mail))
+
+
+def household():
+    """Made-up mail of 80 shops and some real newsletters, against present-day spam."""
+    ham, spam = split(present_day_mail("mailbox"))
+    ham = _mixed_up(ham[:100], made_up.good_mail("shops", "en", 600), is_spam=False)
+    return _mailbox(ham, spam, 500, 200, holds={"newsletters"})
+
+
+def german():
+    """Made-up German shops and clubs, against made-up spam and the real spam that is German."""
+    _, spam = split(present_day_mail("mailbox"))
+    in_german = [entry for entry in spam if {"Sie", "und"} <= {*message_at(entry[1]).text.split()}]
+    ham = _mixed_up([], made_up.good_mail("german-good", "de", 450), is_spam=False)
+    return _mailbox(ham, _mixed_up(in_german, made_up.spam("german-spam", 150), True), 300, 130)
+
+
+MAILBOXES = {
+    build.__name__: build for build in (newsletters, few, lists, mixed, personal, household, german)
+}
