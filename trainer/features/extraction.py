@@ -18,7 +18,7 @@ from hamkeep.trainer.mail.message import Message
 
 # Raise this whenever the same message would get other keys. An older model goes on scoring by the
 # keys that it knows, so a key must keep its meaning: give a changed feature a new token.
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 SPELLING_KEYS = keys_of(Kind.SPELLING, np.arange(len(MEASURES), dtype=np.uint32))
 DISGUISE_KEYS = SPELLING_KEYS[-len(DISGUISE_MEASURES) :]
 

@@ -4,32 +4,28 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from html import unescape
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from hamkeep.trainer.mail.bidi import END_OF_OVERRIDE, RIGHT_TO_LEFT_OVERRIDE
 from hamkeep.trainer.mail.css import (
     STYLING,
     ComputedStyle,
-    declarations_for,
-    read_style_sheets,
+    implied_css,
+    parse_declarations,
     restyle,
+    split_declarations,
 )
-from hamkeep.trainer.mail.limits import (
-    MAX_HTML_CHARS,
-    MAX_HTML_TAGS,
-    MAX_LINKS,
-    MAX_TEXT_CHARS,
-    MAX_VALUE_CHARS,
-    Fault,
-)
+from hamkeep.trainer.mail.html_limits import RENAMED, bound_html
+from hamkeep.trainer.mail.limits import MAX_LINKS, MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.mail.style_sheets import cascade
 
 # Stand-ins that outlast the folding of white space. A parser never leaves NUL in text.
 _LINE = " \0 "
 _PARAGRAPH = " \0\0 "
 _BREAKS = {
-    **dict.fromkeys(("div", "li", "dt", "dd", "option"), _LINE),
+    **dict.fromkeys(("div", "li", "dt", "dd", "option", "text"), _LINE),
     **dict.fromkeys(("td", "th", "button", "textarea"), " "),
     **dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "pre"), _PARAGRAPH),
     **dict.fromkeys(("table", "tr", "ul", "ol", "dl", "blockquote", "center", "form"), _PARAGRAPH),
@@ -42,7 +38,12 @@ _TINY = frozenset(("0", "1", "2", "0px", "1px", "2px"))
 _MAX_LABEL_CHARS = 200
 _MAX_LABEL_PIECES = 50
 _MAX_TAG_NAMES = 200
-_MAX_STYLE_CHARS = 2_000_000
+_MAX_DESCRIPTION_CHARS = 2_000
+_MAX_DECLARATIONS = 50_000
+_MAX_DISTINCT_DECLARATION_CHARS = 100_000
+
+# From HTML's own attributes, from style sheets, and from the style attribute.
+_Css = tuple[str, tuple[str, ...], str | None]
 
 
 class Link(NamedTuple):
@@ -71,11 +72,12 @@ def read_html(html: str, faults: set[Fault]) -> Page:
     """Lines of the text end in one newline, paragraphs in two."""
     html, overflow = bound_html(html, faults)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    reader = _Reader(read_style_sheets([sheet.text() for sheet in tree.tags("style")]))
+    reader = _Reader(cascade(tree, html.count("<"), faults), faults)
     if tree.root:
         reader.read(tree.root)
     page = reader.page
     page.text = _lay_out([*reader.shown, _PARAGRAPH, overflow.replace("\0", "")])
+    page.text = page.text.replace(END_OF_OVERRIDE + RIGHT_TO_LEFT_OVERRIDE, "")
     page.hidden_text = _lay_out(reader.hidden)
     page.tags = {
         tag[:20]: count
@@ -93,14 +95,17 @@ def _lay_out(pieces: list[str]) -> str:
 class _Reader:
     """One pass over the tree, which sorts its text into shown and hidden."""
 
-    def __init__(self, rules: Mapping[str, str]) -> None:
+    def __init__(self, rules: Mapping[int, tuple[str, ...]], faults: set[Fault]) -> None:
         self.page = Page()
         self.shown: list[str] = [" "]
         self.hidden: list[str] = []
         self.tags: defaultdict[str, int] = defaultdict(int)
         self._rules = rules
-        self._styles: dict[tuple[ComputedStyle, str], ComputedStyle] = {}
-        self._style_budget = _MAX_STYLE_CHARS
+        self._faults = faults
+        self._styles: dict[tuple[ComputedStyle, _Css], ComputedStyle] = {}
+        self._declarations = 0
+        self._distinct_declarations: set[str] = set()
+        self._distinct_chars = 0
 
     def read(self, root: LexborNode) -> None:
         """Most of the time to read a message is spent here, hence one flat loop.
@@ -122,10 +127,14 @@ class _Reader:
                     shown.append(gap)
             elif text := node.text_content:
                 if text.isspace():
-                    if shown[-1][-1] != " " and not style.is_removed:
+                    if style.is_reversed:
+                        shown.append(f"{RIGHT_TO_LEFT_OVERRIDE} {END_OF_OVERRIDE}")
+                    elif shown[-1][-1] != " " and not style.is_removed:
                         shown.append(" ")
                 elif style.is_hidden:
                     self.hidden += (text, " ")
+                elif style.is_reversed:
+                    shown.append(f"{RIGHT_TO_LEFT_OVERRIDE}{text}{END_OF_OVERRIDE}")
                 else:
                     if shown[-1][-1].isalpha() and text[0].isalpha():
                         self.page.split_words += 1
@@ -139,8 +148,9 @@ class _Reader:
                 tags[tag] += 1
                 attributes = node.attributes
                 outer = style
-                may_be_styled = rules or not STYLING.isdisjoint(attributes)
-                if may_be_styled and (css := declarations_for(tag, attributes, rules)):
+                from_sheets = rules.get(node.mem_id, ()) if rules else ()
+                if (from_sheets or not STYLING.isdisjoint(attributes)) and not style.is_removed:
+                    css = implied_css(tag, attributes), from_sheets, attributes.get("style")
                     style = styles.get((outer, css)) or self._restyle(outer, css)
                 gap = _BREAKS[tag] if tag in _BREAKS and not style.is_removed else ""
                 if gap and shown[-1] is not gap:
@@ -153,11 +163,22 @@ class _Reader:
                 continue
             node = node.next
 
-    def _restyle(self, parent: ComputedStyle, css: str) -> ComputedStyle:
-        self._style_budget -= len(css)
-        if self._style_budget < 0:
+    def _restyle(self, parent: ComputedStyle, css: _Css) -> ComputedStyle:
+        implied, from_sheets, inline = css
+        if self._declarations > _MAX_DECLARATIONS:
             return parent
-        style = self._styles[parent, css] = restyle(parent, css)
+        written = [*split_declarations(implied), *from_sheets, *split_declarations(inline or "")]
+        self._declarations += len(written)
+        # Parsing is cached, so it is the declarations not seen before that take the time.
+        new = set(written) - self._distinct_declarations
+        self._distinct_declarations |= new
+        self._distinct_chars += sum([min(len(text), 200) for text in new])
+        if self._distinct_chars > _MAX_DISTINCT_DECLARATION_CHARS:
+            self._declarations = _MAX_DECLARATIONS + 1
+        if self._declarations > _MAX_DECLARATIONS:
+            self._faults.add(Fault.STYLE_TOO_COSTLY)
+            return parent
+        style = self._styles[parent, css] = restyle(parent, parse_declarations(written))
         return style
 
     def _add_link(self, url: str, start: int) -> None:
@@ -169,50 +190,6 @@ class _Reader:
 
     def _add_image(self, attributes: Mapping[str, str | None], style: ComputedStyle) -> None:
         url = (attributes.get("src") or "")[:MAX_VALUE_CHARS].strip()
-        alt = (attributes.get("alt") or "")[:_MAX_LABEL_CHARS]
+        alt = (attributes.get("alt") or "")[:_MAX_DESCRIPTION_CHARS]
         is_tiny = attributes.get("width") in _TINY or attributes.get("height") in _TINY
         self.page.images.append(Image(url, alt, is_tiny or style.is_removed))
-
-
-RENAMED = "x-"
-
-# The HTML standard reopens each unclosed formatting element in every later paragraph, and merges
-# repeated <body> tags, so both cost tags times size. Under another name they are ordinary elements.
-_COSTLY_NAME = r"(?=(?:[abisu]|font|strong|em|big|small|tt|code|nobr|strike|body|html)[ \t\n\f/>])"
-_COSTLY_START = re.compile("<" + _COSTLY_NAME, re.IGNORECASE | re.ASCII)
-_COSTLY_END = re.compile("</" + _COSTLY_NAME, re.IGNORECASE | re.ASCII)
-_MAX_TAGS_TIMES_SIZE = 5_000_000
-
-# The parser compares each attribute of a tag with all before it.
-_SPACE = r" \t\n\f\r"
-_VALUE = rf"""(?:"[^"<]*+"|'[^'<]*+'|(?!["'])[^{_SPACE}<>]*+)"""
-_ATTRIBUTE = rf"[{_SPACE}/]*+[^{_SPACE}/<>=]++(?:[{_SPACE}]*+=[{_SPACE}]*+{_VALUE})?+"
-_UNBOUNDED_TAG = re.compile(
-    rf"<(?=[a-zA-Z])(?![^{_SPACE}/<>]++(?:{_ATTRIBUTE}){{0,50}}+[{_SPACE}/]*+>)[^<>]*+>?"
-)
-_MAX_UNCHECKED_CHARS = 40_000
-
-_MARKUP = re.compile(r"(?:<[^<>]*+>\s*+)++")
-_MAX_FLATTENED_CHARS = 4 * MAX_HTML_CHARS
-
-
-def bound_html(html: str, faults: set[Fault]) -> tuple[str, str]:
-    """HTML that is safe to parse, and the bare text of what lies past the limits."""
-    overflow = ""
-    tags = html.count("<")
-    if tags > MAX_HTML_TAGS or len(html) > MAX_HTML_CHARS:
-        faults.add(Fault.HTML_TOO_BIG)
-        beyond = html[:MAX_HTML_CHARS].split("<", MAX_HTML_TAGS)[-1]
-        cut = max(min(len(html), MAX_HTML_CHARS) - len(beyond) - 1, 0)
-        html, overflow = html[:cut], _flatten(html[cut:])
-    if len(html) > _MAX_UNCHECKED_CHARS:
-        html = _UNBOUNDED_TAG.sub("<wbr>", html)
-    if tags * len(html) > _MAX_TAGS_TIMES_SIZE:
-        html = _COSTLY_END.sub("</" + RENAMED, _COSTLY_START.sub("<" + RENAMED, html))
-    return html, overflow
-
-
-def _flatten(html: str) -> str:
-    text = _MARKUP.sub(" ", html[-_MAX_FLATTENED_CHARS:])
-    # Python refuses to convert a character reference of thousands of digits.
-    return unescape(re.sub(r"&#\d{9,}", " ", text[-MAX_TEXT_CHARS:]))

@@ -14,6 +14,13 @@ MAX_TEXT_CHARS = 200_000
 MAX_LINKS = 1_000
 MAX_VALUE_CHARS = 2_000
 
+SHORT_BODY_LETTERS = 300  # About 60 words. With fewer, the attachments and the like are read too.
+MAX_ATTACHMENTS_READ = 5
+MAX_ATTACHMENT_BYTES = 1024 * 1024
+MAX_ATTACHMENT_TEXT_BYTES = 256 * 1024
+DOCUMENT_SECONDS = 0.4  # Of CPU time, shared between the PDFs and calendars of a message.
+MAX_READING_CHARS = 12_000
+
 
 class Fault(StrEnum):
     """Something wrong with a message. The values are stored and become features: keep them."""
@@ -23,6 +30,7 @@ class Fault(StrEnum):
     TOO_MANY_PARTS = "too-many-parts"
     TOO_DEEP = "too-deep"
     HTML_TOO_BIG = "html-too-big"
+    STYLE_TOO_COSTLY = "style-too-costly"
     TEXT_TOO_LONG = "text-too-long"
     TOO_MANY_LINKS = "too-many-links"
     BROKEN_HEADER = "broken-header"
@@ -40,6 +48,7 @@ FAULT_WORDS = {
     Fault.TOO_MANY_PARTS: f"the middle of a run of over {MAX_PARTS:,} parts",
     Fault.TOO_DEEP: f"the structure of parts nested over {MAX_DEPTH} deep",
     Fault.HTML_TOO_BIG: f"the layout of HTML past {MAX_HTML_TAGS:,} tags or its size limit",
+    Fault.STYLE_TOO_COSTLY: "the rest of a style that takes too long to apply",
     Fault.TEXT_TOO_LONG: f"the middle of a text of over {MAX_TEXT_CHARS:,} characters",
     Fault.TOO_MANY_LINKS: f"links or images past the first {MAX_LINKS:,}",
     Fault.BROKEN_HEADER: "lines in the header that are not header fields",

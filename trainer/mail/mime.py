@@ -3,16 +3,25 @@
 import binascii
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email, parse_email_tree
+from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree
 
-from hamkeep.trainer.mail.limits import MAX_DEPTH, MAX_PARTS, MAX_TEXT_CHARS, MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.mail.charsets import label_in
+from hamkeep.trainer.mail.file_kinds import bytes_to_read, is_body_text
+from hamkeep.trainer.mail.headers import Header, read_header, split_message
+from hamkeep.trainer.mail.limits import (
+    MAX_DEPTH,
+    MAX_MESSAGE_BYTES,
+    MAX_PARTS,
+    MAX_TEXT_CHARS,
+    MAX_VALUE_CHARS,
+    Fault,
+)
 
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf|\n++|>?From (?![ \t]*+:).*+\n){0,9}")
 _LAYOUT = ("content-type", "content-transfer-encoding", "content-disposition")
-_SHOWN_SUBTYPES = ("plain", "html", "enriched", "richtext")
 _TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
-_CHARSET = re.compile(r"charset\s{0,9}=[\s\"']{0,9}([\w.:-]{1,40})", re.ASCII)
 
 _QUOTED = "quoted-printable"
 _QUOTED_FIELD = re.compile(rb"(\ncontent-transfer-encoding:\s*+)quoted-printable", re.IGNORECASE)
@@ -43,9 +52,18 @@ class Part:
     filename: str = ""
     is_attachment: bool = False
     in_alternative: bool = False
+    is_enclosed: bool = False
+    """It belongs to an attached message."""
     content: bytes = b""
-    """Filled only for text that is shown, and for a message attached at the top level."""
+    """As much as `bytes_to_read` allows. Of attached messages, only those at the top level."""
     checksum: int = 0
+
+    def fill(self, content: bytes) -> None:
+        if self.is_attachment:
+            self.checksum = binascii.crc32(content)
+            size = bytes_to_read(self.content_type, self.filename, "attachment", len(content))
+            content = content[:size]
+        self.content = content
 
     @property
     def is_shown_text(self) -> bool:
@@ -56,7 +74,27 @@ class _UnsoundError(Exception):
     """The tree is past a limit, or would hide text that mail programs show. Holds the fault."""
 
 
-def read_parts(
+def take_apart(raw: bytes, faults: set[Fault]) -> tuple[Header, list[Part]]:
+    block, body = split_message(normalise(raw, faults), faults)
+    header = read_header(block)
+    return header, _read_parts(header.fields, body, faults)
+
+
+def normalise(raw: bytes, faults: set[Fault]) -> bytes:
+    """Undo what saving to a file does: other line ends, a BOM, an mbox From line."""
+    if len(raw) >= MAX_MESSAGE_BYTES:
+        faults.add(Fault.MESSAGE_TOO_BIG)
+        raw = raw[:MAX_MESSAGE_BYTES]
+    # Converting a file that already has some CRLF leaves CR CR LF, or worse.
+    for line_end in (b"\r\n", b"\r\n", b"\r\n", b"\r"):
+        if b"\r" not in raw:
+            break
+        raw = raw.replace(line_end, b"\n")
+    preamble = _PREAMBLE.match(raw)
+    return raw[preamble.end() :] if preamble else raw
+
+
+def _read_parts(
     fields: Mapping[str, tuple[str, ...]], body: bytes, faults: set[Fault]
 ) -> list[Part]:
     """Every part, containers included, in the order written."""
@@ -119,36 +157,38 @@ def _collect(parts: list[Part], node: PyLazyMimePart, depth: int, in_alternative
         if node.is_message and depth == 1:
             part.content = node.content or b""
         in_alternative = in_alternative or part.content_type == "multipart/alternative"
+        first_child = len(parts)
         for child in children:
             _collect(parts, child, depth + 1, in_alternative)
+        if node.is_message:
+            for enclosed in parts[first_child:]:
+                enclosed.is_enclosed = True
     elif part.content_type.startswith("multipart/"):
         raise _UnsoundError(Fault.BROKEN_MIME)
     else:
-        part.checksum = _checksum(node)
+        part.fill(_attached_content(node))
 
 
-def _checksum(node: PyLazyMimePart) -> int:
+def _attached_content(node: PyLazyMimePart) -> bytes:
     try:
-        return binascii.crc32(node.content or b"")
+        return node.content or b""
     except ParseError:
-        return 0
+        return b""
 
 
 def _describe(node: PyLazyMimePart) -> Part:
     charset = encoding = ""
     for name, values in node.headers.items():
         name = name.lower()
-        if name == "content-type" and (declared := _CHARSET.search(values[0].lower())):
-            charset = declared[1]
+        if name == "content-type":
+            charset = label_in(values[0])
         elif name == "content-transfer-encoding":
             encoding = values[0][:40].strip().lower()
     # RFC 2045, 5.2: a part with an invalid type is plain text.
     valid_type = _TYPE.match(node.content_type)
     content_type = valid_type[0] if valid_type else "text/plain"
-    if content_type.startswith("text/"):
-        is_attachment = node.disposition == "attachment" or content_type[5:] not in _SHOWN_SUBTYPES
-    else:
-        is_attachment = not content_type.startswith("multipart/")
+    is_container = content_type.startswith("multipart/")
+    is_attachment = not is_container and not is_body_text(content_type, node.disposition)
     return Part(content_type, charset, encoding, node.filename[:255], is_attachment)
 
 
@@ -178,14 +218,11 @@ def _read_piece(piece: bytes, faults: set[Fault], may_enclose: bool = True) -> l
     )
     part = _describe(parse_email_tree(header + b"\n", mode="lazy"))
     if may_enclose and part.content_type == "message/rfc822":
-        return [part, *_read_piece(b"\n" + body, faults, may_enclose=False)]
+        enclosed = _read_piece(b"\n" + body, faults, may_enclose=False)
+        return [part, *[replace(inner, is_enclosed=True) for inner in enclosed]]
     if part.content_type.startswith(("multipart/", "message/rfc822")):
         return [part] if body.isspace() or not body else [part, Part("text/plain", content=body)]
-    content = _decode_leniently(part.encoding, body, faults)
-    if part.is_shown_text:
-        part.content = content
-    else:
-        part.checksum = binascii.crc32(content)
+    part.fill(_decode_leniently(part.encoding, body, set() if part.is_attachment else faults))
     return [part]
 
 
@@ -200,15 +237,3 @@ def _decode_leniently(encoding: str, body: bytes, faults: set[Fault]) -> bytes:
         digits = b"".join(_BASE64_LINE.findall(body, 0, _MAX_BROKEN_BYTES))
         return binascii.a2b_base64(digits[: len(digits) // 4 * 4])
     return part.content or b""
-
-
-def decode_text(part: Part, faults: set[Fault]) -> str:
-    """The parser decodes charsets only for whole messages, so the part is made into one."""
-    header = f"Content-Type: text/plain; charset={part.charset or 'us-ascii'}\n\n"
-    decoded = parse_email(header.encode() + part.content)
-    if decoded.warnings:
-        faults.add(Fault.UNKNOWN_CHARSET)
-    text = decoded.text_plain[0]
-    if "\ufffd" in text:
-        faults.add(Fault.WRONG_CHARSET)
-    return text.replace("\r\n", "\n") if "\r" in text else text

@@ -41,6 +41,7 @@ class Explanation:
 
 def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     """With up to `clues` pieces of evidence each way, the strongest first."""
+    message = model.deciding_reading(message)
     _, keys, points = model.points([message])
     names = feature_names(message)
 

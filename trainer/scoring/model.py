@@ -3,9 +3,10 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -79,9 +80,26 @@ class Model:
         return self.score_all([message])[0]
 
     def score_all(self, messages: Iterable[Message]) -> list[float]:
+        """Each message gets the score of its most spam-like reading."""
+        counts: list[int] = []
+
+        def readings() -> Iterator[Message]:
+            for message in messages:
+                counts.append(1 + len(message.other_readings))
+                yield from message.readings()
+
+        scores = iter(self._score_readings(readings()))
+        return [max(islice(scores, count)) for count in counts]
+
+    def deciding_reading(self, message: Message) -> Message:
+        """The one of `message.readings()` that gives it its score."""
+        readings = message.readings()
+        return readings[np.argmax(self._score_readings(readings))]
+
+    def _score_readings(self, readings: Iterable[Message]) -> list[float]:
         return [
             score
-            for batch in extraction.batches(map(extraction.sample, messages))
+            for batch in extraction.batches(map(extraction.sample, readings))
             for score in self._evidence(batch)[1].scores().tolist()
         ]
 

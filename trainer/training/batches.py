@@ -29,6 +29,6 @@ def digest(examples: Iterable[Example]) -> list[LabelledBatch]:
 
 
 def _row(example: Example) -> tuple[Sample, bool, bool, LabelSource, str]:
-    message = example.message
+    message = example.message.fullest_reading()
     is_listed = not LIST_FIELDS.isdisjoint(message.headers)
     return sample(message), example.is_spam, is_listed, example.basis, message.sender

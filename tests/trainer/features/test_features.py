@@ -128,7 +128,7 @@ def test_keys_change_only_with_the_feature_version():
         text="Get f.r.e.e ca$h now! 免费 12345",
         links=(Link("https://www.shop.example/x"),),
     )
-    assert (FEATURE_VERSION, sum(keys(message))) == (1, 158_779_907_980)
+    assert (FEATURE_VERSION, sum(keys(message))) == (2, 158_779_907_980)
 
 
 def test_the_senders_name_and_signer_are_features():

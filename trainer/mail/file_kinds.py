@@ -1,0 +1,58 @@
+"""Which parts of a message are read, going only by what an IMAP server can say about them."""
+
+from enum import StrEnum
+
+from hamkeep.trainer.mail.limits import MAX_ATTACHMENT_BYTES, MAX_ATTACHMENT_TEXT_BYTES
+
+_BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
+
+
+class FileKind(StrEnum):
+    TEXT = "text"
+    HTML = "html"
+    SVG = "svg"
+    MESSAGE = "message"
+    CALENDAR = "calendar"
+    PDF = "pdf"
+
+
+_BY_EXTENSION = {
+    **dict.fromkeys(("txt", "text", "md"), FileKind.TEXT),
+    **dict.fromkeys(("html", "htm", "shtml", "shtm", "xhtml", "xht", "hta"), FileKind.HTML),
+    **dict.fromkeys(("eml", "mht", "mhtml"), FileKind.MESSAGE),
+    **dict.fromkeys(("ics", "ical", "vcs"), FileKind.CALENDAR),
+    "svg": FileKind.SVG,
+    "pdf": FileKind.PDF,
+}
+_BY_TYPE = {
+    **dict.fromkeys((*_BODY_TYPES, "text/markdown"), FileKind.TEXT),
+    **dict.fromkeys(("text/html", "application/xhtml+xml"), FileKind.HTML),
+    **dict.fromkeys(("message/rfc822", "message/global"), FileKind.MESSAGE),
+    **dict.fromkeys(("text/calendar", "text/x-vcalendar", "application/ics"), FileKind.CALENDAR),
+    **dict.fromkeys(("application/pdf", "application/x-pdf"), FileKind.PDF),
+    "image/svg+xml": FileKind.SVG,
+}
+
+
+def kind_of(content_type: str, filename: str) -> FileKind | None:
+    """The name comes first, since it decides which program opens a saved file."""
+    _, dot, extension = filename.rstrip(". ").lower().rpartition(".")
+    return _BY_EXTENSION.get(extension if dot else "") or _BY_TYPE.get(content_type)
+
+
+def is_body_text(content_type: str, disposition: str | None) -> bool:
+    return content_type in _BODY_TYPES and disposition != "attachment"
+
+
+def bytes_to_read(content_type: str, filename: str, disposition: str | None, size: int) -> int:
+    """How many of the first bytes of a part that is no multipart can bear on a verdict.
+
+    Only `Attachment.checksum` depends on the others. `size` and the result count the bytes after
+    the transfer encoding is undone. If the size is uncertain, pass the least that it can be.
+    """
+    if is_body_text(content_type, disposition) or content_type == "message/rfc822":
+        return size  # The parts of an enclosed message can also be asked about one by one.
+    kind = kind_of(content_type, filename)
+    if kind == FileKind.PDF:  # Its table of contents is at its end.
+        return size if size <= MAX_ATTACHMENT_BYTES else 0
+    return min(size, MAX_ATTACHMENT_TEXT_BYTES) if kind else 0
