@@ -25,7 +25,8 @@ class Draft:
 
     def __init__(self, config_file: Path | None) -> None:
         self.path = config_path(config_file)
-        if self.path == SYSTEM_CONFIG and os.geteuid() != 0 and not config_file:
+        is_named = config_file or os.environ.get("HAMKEEP_CONFIG")
+        if self.path == SYSTEM_CONFIG and os.geteuid() != 0 and not is_named:
             self.path = user_config()
         if user := visited_user(self.path):
             raise UsageError(f"{self.path} is {user.pw_name}'s. Run `hamkeep init` as that user.")

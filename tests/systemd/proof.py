@@ -124,6 +124,13 @@ def prove_commands(root, spam):
     assert owners_after_root_trains(root, STATE) == {"hamkeep"}
     passed("root's undo, doctor and preview work, and all state stays the service's")
 
+    pid = root.unit("MainPID")
+    root.hamkeep("block", "pest.example")
+    blocked = root.mailbox.deliver(root.mail.ham(sender="desk@pest.example"))
+    wait_until(lambda: root.mailbox.where(blocked) == ["Junk"], **PATIENCE)
+    assert (root.unit("MainPID"), CONFIG.owner(), CONFIG.group()) == (pid, "root", "hamkeep")
+    passed("root's block takes effect with no reload")
+
     first, root.mailbox = root.mailbox, root.mailbox.server.new_user()
     root.init("second")
     root.mailbox = first
@@ -152,6 +159,8 @@ def prove_reload(root):
         wait_until(lambda line=logged: line in run("journalctl", "-u", "hamkeep"), **PATIENCE)
         root.see_spam_moved()
     assert root.unit("MainPID") == pid
+    errors = run("journalctl", "-u", "hamkeep", "--priority=err", "--output=cat")
+    assert "\nhamkeep: kept the old config" in f"\n{errors}" and "reloaded the" not in errors
     passed("it reloads, and a bad config leaves the old one running")
 
 
