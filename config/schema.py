@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
 from pydantic.fields import FieldInfo
 
+from hamkeep.config.addresses import normalise_address
 from hamkeep.config.families import Family
 from hamkeep.config.paths import default_state_dir
 from hamkeep.config.values import (
@@ -185,7 +186,7 @@ class Account(Login):
 
     @property
     def own_addresses(self) -> frozenset[str]:
-        return frozenset(a.lower() for a in (self.username, *self.addresses) if "@" in a)
+        return frozenset(normalise_address(a) for a in (self.username, *self.addresses) if "@" in a)
 
 
 class ModelSettings(Section):

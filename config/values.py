@@ -15,6 +15,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from hamkeep.config.addresses import normalise_address
 from hamkeep.config.paths import resolve
 
 MAX_NAME_LENGTH = 64
@@ -69,7 +70,8 @@ def _address(text: str) -> str:
 
 def normal_sender(text: str) -> str:
     """An entry of `allow` or `block` in the one spelling in which it is compared."""
-    sender = text.strip().lower().removeprefix("*@").removeprefix("@").removeprefix("*.")
+    bare = text.strip().removeprefix("*@").removeprefix("@").removeprefix("*.")
+    sender = normalise_address(bare)
     if not sender.isprintable() or not re.fullmatch(rf"([^\s@<>,;*]+@)?{_DOMAIN}", sender):
         raise ValueError("must be one address or domain, like news@example.org or example.org")
     return sender

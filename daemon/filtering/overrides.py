@@ -8,6 +8,7 @@ from hamkeep.daemon.records import Record
 from hamkeep.trainer.checks.forgery import Route, is_genuine, route_of
 from hamkeep.trainer.checks.near_duplicates import Sketch, TwinIndex, sketch
 from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY
 from hamkeep.trainer.scoring.verdict import Overrides
 
 _CORRECTIONS_COMPARED = 2000
@@ -28,7 +29,7 @@ class OverrideLookup:
         allowed, blocked = (_match(message.sender, names) for names in lists)
         return Overrides(
             protected=record is not None and record.protected,
-            allowed=allowed > 0 and allowed >= blocked and is_genuine(message, ()),
+            allowed=allowed > 0 and allowed >= blocked and _is_genuine(message, ()),
             blocked=blocked > 0,
             trusted=self._is_trusted(message),
             twin_of_junked=self._is_twin_of_junked(message),
@@ -49,9 +50,9 @@ class OverrideLookup:
         if junked and (junked.corrected_at or 0) > trusted_at:
             # Junking a forgery says nothing against the person.
             spam = self._store.extracts.get(junked.id)
-            if spam is None or is_genuine(spam, routes):
+            if spam is None or _is_genuine(spam, routes):
                 return False
-        return is_genuine(message, routes)
+        return _is_genuine(message, routes)
 
     def _known_routes(self, sender: str, rescued: Record | None) -> set[Route]:
         earlier = self._store.messages.from_sender(sender, _ROUTES_COMPARED)
@@ -65,7 +66,7 @@ class OverrideLookup:
 
     def _read_route(self, message: int) -> Route | None:
         stored = self._store.extracts.get(message)
-        return route_of(stored) if stored else None
+        return route_of(stored, UNKNOWN_BOUNDARY) if stored else None
 
     def _is_twin_of_junked(self, message: Message) -> bool:
         """Of the corrected messages with nearly this body, the last one corrected decides."""
@@ -99,6 +100,10 @@ class OverrideLookup:
             return self._sketches[message]
         stored = self._store.extracts.get(message)
         return sketch(stored) if stored else None
+
+
+def _is_genuine(message: Message, known: Collection[Route]) -> bool:
+    return is_genuine(route_of(message, UNKNOWN_BOUNDARY), message.sender, known)
 
 
 def _match(address: str, names: Collection[str]) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fast_mail_parser import PyAddress, parse_email
 
+from hamkeep.config.addresses import normalise_address
 from hamkeep.trainer.mail.limits import (
     MAX_HEADER_BYTES,
     MAX_HEADER_REPEATS,
@@ -137,13 +138,13 @@ def _lower_name(field: re.Match[bytes]) -> bytes:
 def _addresses(parsed: list[PyAddress], written: tuple[str, ...]) -> list[str]:
     """The parser gives up on a whole field for one slip; then take what looks like an address."""
     if parsed:
-        return [mailbox.address.strip().lower() for mailbox in parsed]
+        return [normalise_address(mailbox.address.strip()) for mailbox in parsed]
     return addresses_in(written[0]) if written else []
 
 
 def addresses_in(value: str) -> list[str]:
-    """Whatever looks like an address in a field's value, in lower case."""
-    return _ADDRESS.findall(value.lower())
+    """Whatever looks like an address in a field's value, normalised."""
+    return [normalise_address(address) for address in _ADDRESS.findall(value)]
 
 
 def message_ids_in(value: str) -> list[str]:
