@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
-from hamkeep.trainer.mail import auth_results
 from hamkeep.trainer.mail.domains import domain_of
-from hamkeep.trainer.mail.headers import addresses_in
+from hamkeep.trainer.mail.headers import addresses_in, signers_of
 from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.trace import authentication
+from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
 
 _RECENT = 256  # Most addresses and forms recur within a message, or in the next few.
-_MAX_RECIPIENTS = _MAX_NAME_WORDS = _MAX_SIGNATURES = 4
+_MAX_RECIPIENTS = _MAX_NAME_WORDS = 4
 _MAX_VALUE_CHARS = 120
 _PATTERNS = bytes.maketrans(
     b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -17,7 +18,6 @@ _PATTERNS = bytes.maketrans(
 )
 _REPEATS = re.compile(r"(?<=a)a+|(?<=A)A+|(?<=0)0+")
 _ZONE = re.compile(r" (?:[+-]\d{4}|[A-Z]{3}$)")
-_SIGNER = re.compile(r"(?:^|[;\s])d=([\w.-]{1,200})")
 _NUMBER = re.compile(r"\d[\d.]*")
 _TELLING_VALUES = (
     "x-priority",
@@ -31,7 +31,7 @@ _TELLING_VALUES = (
 )
 
 
-def header_tokens(message: Message) -> list[str]:
+def header_tokens(message: Message, boundary: TrustBoundary = UNKNOWN_BOUNDARY) -> list[str]:
     tokens = ["header field: " + name for name in message.headers]
     domain = domain_of(message.sender)
     if message.sender:
@@ -39,7 +39,7 @@ def header_tokens(message: Message) -> list[str]:
     if message.message_id:
         tokens += _identifier_tokens(message.message_id, domain)
     if message.auth_reports:
-        results = auth_results.authentication(message)._asdict()
+        results = authentication(message, boundary)._asdict()
         tokens += [f"{check.upper()}: {result}" for check, result in results.items() if result]
     return tokens + _recipient_tokens(message) + _software_tokens(message)
 
@@ -78,10 +78,8 @@ def _sender_tokens(message: Message, domain: str) -> list[str]:
     ]
     for word in message.sender_name[:_MAX_VALUE_CHARS].lower().split()[:_MAX_NAME_WORDS]:
         tokens.append(f"in the sender's name: {word}")
-    for signature in message.headers.get("dkim-signature", ())[:_MAX_SIGNATURES]:
-        if found := _SIGNER.search(signature):
-            signer = domain_of(found[1].lower())
-            tokens += (f"claims a signature by: {signer}", f"signer is: {_whose(signer, domain)}")
+    for signer in map(domain_of, signers_of(message.headers)):
+        tokens += (f"claims a signature by: {signer}", f"signer is: {_whose(signer, domain)}")
     for field in ("return-path", "reply-to", "sender"):
         if values := message.headers.get(field):
             address = next(iter(addresses_in(values[0][:_MAX_VALUE_CHARS])), "")

@@ -1,109 +1,93 @@
-"""Where a message came from: its Received chain and the receiving server's checks."""
+"""Reading one Authentication-Results field (RFC 8601) or Received-SPF field (RFC 7208).
+
+Both repeat the sender's own words in comments and quoted strings, which may mimic a result.
+"""
 
 import re
 from typing import NamedTuple
 
-from hamkeep.trainer.mail.domains import registered_domain
-from hamkeep.trainer.mail.message import Message
-from hamkeep.trainer.mail.received import Hop, is_from_outside, read_hop
+from hamkeep.config.addresses import normalise_address
+from hamkeep.trainer.mail.field_syntax import split_comments
 
-_MAX_HOPS = 30
-# Providers whose checks are signed with another of their names than their servers bear.
-_SAME_PROVIDER = {"icloud.com": "me.com", "apple.com": "me.com", "microsoft.com": "outlook.com"}
-
-_COMMENT_OR_QUOTE = re.compile(r'\([^()]*+\)|"[^"]*+"')
-_RESULT = re.compile(r"\s*(spf|dkim|dmarc) ?= ?(\w+)")
-_DOMAIN = re.compile(r" (?:header\.(?:d|i|from)|smtp\.mailfrom) ?= ?(?:[^\s@]*+@)?([\w.-]+)")
+_MAX_REPORT_CHARS = 8_000
+_QUOTED = r'"(?:[^"\\]++|\\.)*+"'
+_CLAUSE = re.compile(rf'(?:[^;"]++|{_QUOTED})++')
+_WORD = re.compile(rf'(?:[^\s"]++|{_QUOTED})++')
+_QUOTED_OR_SPACED_SIGN = re.compile(rf"({_QUOTED})| ?([=./]) ?")
+_ESCAPE_OR_QUOTE = re.compile(r'\\(.)|"')
+_HOST = re.compile(r"[\w.-]{1,253}")
+# For each method, the properties that can name the domain that it checked, the best first.
+_DOMAIN_PROPERTIES = {
+    "spf": ("smtp.mailfrom", "smtp.mail"),
+    "dkim": ("header.d", "header.i"),
+    "dmarc": ("header.from",),
+}
 
 
 class Check(NamedTuple):
-    """One result of SPF, DKIM or DMARC, and the domain that it is about."""
+    """One result of SPF, DKIM or DMARC, and the domain that it is about, if it names one."""
 
     method: str
     result: str
-    domain: str
-    is_certain: bool
-    """False if it stands where the sender could have written it too."""
+    domain: str = ""
 
 
-class Authentication(NamedTuple):
-    """Results such as "pass" or "fail"; empty for a check that the receiver did not report."""
-
-    spf: str = ""
-    dkim: str = ""
-    dmarc: str = ""
+class Report(NamedTuple):
+    author: str
+    """The server that the field names as its writer. Microsoft's and Received-SPF name none."""
+    checks: tuple[Check, ...]
 
 
-def hops(message: Message) -> list[Hop]:
-    """The Received chain, the last hop first."""
-    return [read_hop(value) for value in message.headers.get("received", ())[:_MAX_HOPS]]
+def read_report(text: str) -> Report:
+    """What a field says, given its value in lower case. A malformed field gives no pass."""
+    clauses, is_well_formed = _clauses(text)
+    first = clauses[0][0] if clauses else ""
+    author = "" if "=" in _outside_quotes(first) else _unquote(first).partition("/")[0]
+    checks = filter(None, map(_read_check, clauses))
+    return Report(author, tuple(c for c in checks if is_well_formed or c.result != "pass"))
 
 
-def entry_hop(message: Message) -> Hop | None:
-    """The hop at which the message came in from outside. Those below it may be made up."""
-    return next(filter(is_from_outside, hops(message)), None)
+def spf_as_report(text: str) -> str:
+    """The value of a Received-SPF field, in the syntax of Authentication-Results."""
+    clauses, is_well_formed = _clauses(text)
+    if not clauses:
+        return "spf="
+    words = [word for clause in clauses for word in clause]
+    envelopes = [word.partition("=")[2] for word in words if word.startswith("envelope-from=")]
+    names_envelope = is_well_formed and len(envelopes) == 1 and "identity=helo" not in words
+    domain = _domain_in(envelopes[0]) if names_envelope else ""
+    return f"spf={words[0]}" + (f" smtp.mailfrom={domain}" if domain else "")
 
 
-def checks(message: Message) -> list[Check]:
-    """The results that the receiving server reports, the latest first.
-
-    RFC 8601 puts a server's report above its Received field, out of a sender's reach, and so do
-    Microsoft and Fastmail. Gmail and many milters put it just below. Gmail always writes one, so
-    the first there is its own; another server may have written none, and the sender this one.
-    """
-    if not message.auth_reports:
-        return []
-    chain = hops(message)
-    entry = next((n for n, hop in enumerate(chain) if is_from_outside(hop)), len(chain) - 1)
-    receivers = {_provider(hop.by) for hop in chain[: entry + 1]}
-    awaits_gmail = bool(chain) and chain[entry].by == "mx.google.com"
-    if not chain:
-        receivers = {_provider(_author(message.auth_reports[0].text))}
-    found: list[Check] = []
-    for hops_above, text in message.auth_reports:
-        author = _author(text)
-        is_above = hops_above <= max(entry, 0)
-        is_receivers = _provider(author) in receivers if author else is_above
-        if is_above or (hops_above == entry + 1 and is_receivers):
-            is_gmails = awaits_gmail and author == "mx.google.com"
-            found += _read_report(text, is_certain=(is_above and is_receivers) or is_gmails)
-            if is_gmails:
-                break
-    return found
+def _clauses(text: str) -> tuple[list[list[str]], bool]:
+    """The words between the semicolons, without comments, and whether the field is well formed."""
+    texts, _, is_well_formed = split_comments(text[:_MAX_REPORT_CHARS])
+    bare = " ".join(" ".join(texts).split())
+    if " =" in bare or "= " in bare or " ." in bare or ". " in bare or "/" in bare:
+        bare = _QUOTED_OR_SPACED_SIGN.sub(r"\1\2", bare)
+    clauses = [words for clause in _CLAUSE.findall(bare) if (words := _WORD.findall(clause))]
+    return clauses, is_well_formed and len(text) <= _MAX_REPORT_CHARS
 
 
-def _author(report: str) -> str:
-    """The server that a report names as its author. Microsoft's and Received-SPF name none."""
-    name = report.partition(";")[0].partition(" ")[0]
-    return "" if "=" in name else name.partition("/")[0]
+def _read_check(words: list[str]) -> Check | None:
+    method, _, result = words[0].partition("=")
+    method = method.partition("/")[0]
+    if method not in _DOMAIN_PROPERTIES or not result.isalpha():
+        return None
+    properties = dict(word.partition("=")[::2] for word in reversed(words[1:]))
+    value = next(filter(None, map(properties.get, _DOMAIN_PROPERTIES[method])), "")
+    # A value that is no domain must not look like an absent one, which DMARC may leave out.
+    return Check(method, result, value and (_domain_in(value) or "?"))
 
 
-def _provider(host: str) -> str:
-    name = registered_domain(host)
-    return _SAME_PROVIDER.get(name, name)
+def _domain_in(value: str) -> str:
+    host = _unquote(value).strip("<>").rpartition("@")[2]
+    return normalise_address(host.rstrip(".")) if _HOST.fullmatch(host) else ""
 
 
-def _read_report(text: str, is_certain: bool) -> list[Check]:
-    # Comments and quoted strings repeat the sender's own words, which may mimic a result.
-    clauses = _COMMENT_OR_QUOTE.sub(" ", _COMMENT_OR_QUOTE.sub(" ", text)).split(";")
-    return [
-        Check(
-            result[1],
-            result[2],
-            domain[1] if (domain := _DOMAIN.search(clause)) else "",
-            is_certain,
-        )
-        for clause in clauses
-        if (result := _RESULT.match(clause))
-    ]
+def _unquote(word: str) -> str:
+    return _ESCAPE_OR_QUOTE.sub(r"\1", word) if '"' in word else word
 
 
-def authentication(message: Message) -> Authentication:
-    """What the receiving server found. A pass must be certain: no sender makes up a failure."""
-    results: dict[str, str] = {}
-    for method, result, _, is_certain in checks(message):
-        if result != "pass" or is_certain:
-            results.setdefault(method, result)
-        if (method, result, is_certain) == ("dkim", "pass", True):
-            results[method] = result
-    return Authentication(**results)
+def _outside_quotes(word: str) -> str:
+    return word.partition('"')[0]

@@ -9,12 +9,14 @@ from hamkeep.config.addresses import normalise_address
 __all__ = ["domain_of", "is_shared_domain", "normalise_address", "registered_domain"]
 
 _MAX_HOST_CHARS = 253
-# Mail providers and forwarders that neither the library's list nor hamkeep's presets have.
+# Providers that neither the library's list nor hamkeep's presets have, and services that send
+# for each customer from an address or subdomain of their own domain.
 _ALSO_SHARED = frozenset(
     """
     hey.com tuta.com tuta.io tutamail.com riseup.net disroot.org mailfence.com runbox.com
     startmail.com pobox.com mozmail.com simplelogin.com passmail.net anonaddy.com addy.io
-    appleid.com
+    appleid.com onmicrosoft.com googlegroups.com groups.io substack.com beehiiv.com zendesk.com
+    freshdesk.com mailchimpapp.com ccsend.com shopifyemail.com brevosend.com
     """.split()  # noqa: SIM905
 )
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from fast_mail_parser import PyAddress, parse_email
 
 from hamkeep.config.addresses import normalise_address
+from hamkeep.trainer.mail.auth_results import spf_as_report
 from hamkeep.trainer.mail.limits import (
     MAX_HEADER_BYTES,
     MAX_HEADER_REPEATS,
@@ -37,11 +39,14 @@ _TRACE_FIELD = re.compile(
     rb"\n(?:received:|(authentication-results|received-spf):(.*+(?:\n[ \t].*+)*+))", re.IGNORECASE
 )
 _ADDRESS = re.compile(r"(?<![^\s<>,;:\"()])[^\s<>,;:\"()@]++@[^\s<>,;:\"()@]++")
+_HOP = re.compile(rb"\nreceived:.*+(?:\n[ \t].*+)*+", re.IGNORECASE)
+_SIGNER = re.compile(r"(?:^|[;\s])d=([\w.-]{1,200})")
+_MAX_SIGNATURES = 4
 _MESSAGE_ID = re.compile(r"<[^<>\s]++>")
 
 
 class AuthReport(NamedTuple):
-    """An Authentication-Results field, which anyone may have written: see `routing`."""
+    """An Authentication-Results field, which anyone may have written: see `trace`."""
 
     hops_above: int
     text: str
@@ -97,6 +102,9 @@ def _repair(block: bytes, faults: set[Fault]) -> tuple[bytes, bytes]:
 
 def read_header(block: bytes) -> Header:
     """Decode a block from `split_message`."""
+    if b"=?" in block:
+        # Decoding a host name that is an encoded word would let a sender rewrite the server's hop.
+        block = _HOP.sub(lambda hop: hop[0].replace(b"=?", b"=_"), b"\n" + block)[1:]
     parsed = parse_email(block + b"\n\n", mode="metadata")
     fields: dict[str, tuple[str, ...]] = {}
     has_reports = False
@@ -152,6 +160,12 @@ def message_ids_in(value: str) -> list[str]:
     return _MESSAGE_ID.findall(value)
 
 
+def signers_of(fields: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """The domains that the first DKIM signatures claim to be from."""
+    found = map(_SIGNER.search, fields.get("dkim-signature", ())[:_MAX_SIGNATURES])
+    return [signer[1].lower() for signer in found if signer]
+
+
 def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
     reports = []
     hops_above = 0
@@ -159,8 +173,8 @@ def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
         if not name:
             hops_above += 1
             continue
-        text = " ".join(value.decode("ascii", "replace").lower().split())
+        text = " ".join(value.decode(errors="replace").lower().split())
         if name.lower() == b"received-spf":
-            text = "spf=" + text.partition(" ")[0]
+            text = spf_as_report(text)
         reports.append(AuthReport(hops_above, text))
     return tuple(reports)

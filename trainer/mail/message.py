@@ -46,7 +46,7 @@ class Message:
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The fields in `headers.ALLOWED`, decoded, by lower-case name, in the order written."""
     auth_reports: tuple[AuthReport, ...] = ()
-    """Forged ones included: use `routing.authentication`."""
+    """Forged ones included: `trace` tells which count."""
 
     text: str = ""
     """What a reader sees."""

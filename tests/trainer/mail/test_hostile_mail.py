@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hamkeep.trainer.checks.forgery import is_genuine, route_of
 from hamkeep.trainer.checks.near_duplicates import TwinIndex, sketch
-from hamkeep.trainer.mail import auth_results, limits
+from hamkeep.trainer.mail import limits
 from hamkeep.trainer.mail.message import Fault, parse
 from hamkeep.trainer.mail.serialization import pack, unpack
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY
@@ -76,7 +76,6 @@ MESSAGES = st.one_of(
 def test_any_bytes_give_a_message_that_can_be_stored_and_judged(raw):
     message = parse(raw)
     assert unpack(pack(message)) == message
-    assert auth_results.entry_hop(message) in [None, *auth_results.hops(message)]
     route = route_of(message, UNKNOWN_BOUNDARY)
     assert is_genuine(route, message.sender, [route]) or route.has_two_senders
     if found := sketch(message):
