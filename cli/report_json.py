@@ -8,8 +8,9 @@ from hamkeep.cli.console import iso_time
 from hamkeep.cli.status_view import model_fields
 from hamkeep.config.text import printable
 from hamkeep.daemon.records import Record
-from hamkeep.daemon.report.contents import Report
-from hamkeep.daemon.report.counting import Tally
+from hamkeep.daemon.report import estimates
+from hamkeep.daemon.report.contents import Report, is_settled
+from hamkeep.daemon.report.counting import Tally, is_checked
 from hamkeep.daemon.report.problems import problems_in
 
 
@@ -18,15 +19,16 @@ def as_json(reports: Sequence[Report]) -> str:
 
 
 def _account(report: Report) -> dict[str, object]:
-    status = report.status
+    status, lists = report.status, report.lists
     return {
         "name": status.name,
         "mode": status.mode,
         **_figures(report.period),
-        "least_sure": _messages(report.least_sure),
-        "would_move": _messages(report.would_move),
-        "good_in_junk": _messages(report.good_in_junk),
-        "spam_in_inbox": _messages(report.spam_in_inbox),
+        "moved": _messages(lists.moved),
+        "least_sure": _messages([r for r in lists.moved if not (is_settled(r) or is_checked(r))]),
+        "would_move": _messages(lists.would_move),
+        "good_in_junk": _messages(lists.good_in_junk),
+        "spam_in_inbox": _messages(lists.spam_in_inbox),
         "weeks": [_figures(week) for week in report.weeks],
         "model": model_fields(status),
         "problems": [problem._asdict() for problem in problems_in(report)],
@@ -42,11 +44,12 @@ def _figures(tally: Tally) -> dict[str, object]:
         "precision": seen.precision,
         "recall": seen.recall,
         "f1": seen.f_beta(),
-        "precision_interval": seen.precision_interval,
-        "recall_interval": seen.recall_interval,
-        "f1_interval": seen.f_beta_interval(),
-        "unverified": tally.unverified,
+        "precision_interval": estimates.precision(tally).interval,
+        "recall_interval": estimates.recall(tally).interval,
+        "f1_interval": estimates.f1(tally).interval,
+        "unverified": estimates.f1(tally).unverified,
         "unchecked": tally.unchecked,
+        "maybe_missed": tally.maybe_missed,
         "deleted_unread": tally.deleted_unread,
         "taken_back": tally.taken_back,
         "held": tally.held,
@@ -57,6 +60,12 @@ def _figures(tally: Tally) -> dict[str, object]:
 
 def _messages(records: Sequence[Record]) -> list[dict[str, object]]:
     return [
-        {"id": r.id, "sender": printable(r.sender), "subject": r.subject, "score": r.score}
+        {
+            "id": r.id,
+            "sender": printable(r.sender),
+            "subject": r.subject,
+            "score": r.score,
+            "reason": r.reason,
+        }
         for r in records
     ]

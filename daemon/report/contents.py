@@ -7,19 +7,27 @@ from itertools import islice, pairwise
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.records import WEEK, Incident, Record
-from hamkeep.daemon.report.counting import (
-    Outcome,
-    Tally,
-    is_checked,
-    outcome_of,
-    tally,
-    would_have_moved,
-)
+from hamkeep.daemon.report.counting import Outcome, Tally, outcome_of, tally, would_have_moved
 from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.daemon.report.timetable import Timetable
 from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 WEEKS_SHOWN = 12
+# A training can doubt much old mail, which would be listed again every week.
+_MOST_DOUBTED = 10
+# The score has no say in these verdicts, so they rank before (-1) or after all that it decides.
+_SURENESS: dict[str | None, int] = {Reason.BLOCKED: 1}
+
+
+@dataclass(frozen=True)
+class MessageLists:
+    """The messages that a report or digest names, each list with the most urgent first."""
+
+    junk_folder: str
+    moved: Sequence[Record] = ()
+    would_move: Sequence[Record] = ()
+    good_in_junk: Sequence[Record] = ()
+    spam_in_inbox: Sequence[Record] = ()
 
 
 @dataclass(frozen=True)
@@ -33,10 +41,9 @@ class Report:
     # Oldest first. The last is `period`, unless that spans several.
     weeks: list[Tally]
     incidents: list[Incident]
-    least_sure: list[Record]
-    would_move: list[Record]
-    good_in_junk: list[Record]
-    spam_in_inbox: list[Record]
+    lists: MessageLists
+    # With this setting, that a moved message is read says nothing.
+    marks_spam_read: bool
 
     @property
     def revised_weeks(self) -> list[Tally]:
@@ -55,9 +62,13 @@ def scheduled(state: AccountState, start: float, end: float) -> Report:
     return _gather(state, start, list(islice(slots, WEEKS_SHOWN + 1)))
 
 
-def least_sure_first(records: Iterable[Record]) -> list[Record]:
-    """A blocked sender's mail may score low, but there is no doubt about it."""
-    return sorted(records, key=lambda r: (r.reason == Reason.BLOCKED, _margin(r), r.id))
+def digest(state: AccountState, moved: Iterable[Record]) -> MessageLists:
+    return MessageLists(_junk_folder(state), moved=_least_sure_first(moved))
+
+
+def is_settled(moved: Record) -> bool:
+    """Whether a moved message needs no second look: the user has acted on it, or it is gone."""
+    return moved.place != "junk" or not _is_untouched(moved)
 
 
 def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report:
@@ -67,30 +78,49 @@ def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report
     def count(start: float, end: float) -> Tally:
         return tally(judged, start, end, learn_from_trash=state.account.learn_from_trash)
 
-    status = read_status(state)
-    recent = [r for r in judged if (r.judged_at or 0) > start and _is_untouched(r)]
-    moved = [r for r in state.store.messages.moved(start) if _is_untouched(r) and r.place == "junk"]
-    in_inbox = [r for r in recent if r.place == "delivered"]
-    would_move = [r for r in in_inbox if would_have_moved(r)]
-    doubted = [r for r in status.doubted if not would_have_moved(r)]
-    suspects = [r for r in in_inbox if r.verdict != Verdict.HAM and not would_have_moved(r)]
-    suspects += [r for r in doubted if r.place == "delivered" and r not in suspects]
-    if status.model and status.model.summary.suspects_strangers:
-        suspects = []
     return Report(
         config=state.config,
-        status=status,
+        status=read_status(state),
         made_at=state.clock(),
         period=count(start, edges[0]),
         weeks=[count(*week) for week in pairwise(reversed(edges))],
         incidents=state.store.incidents.since(start),
-        least_sure=least_sure_first(r for r in moved if not is_checked(r)),
-        would_move=sorted(
-            least_sure_first(would_move), key=lambda r: outcome_of(r) is Outcome.CAUGHT
-        ),
-        good_in_junk=[r for r in doubted if r.place == "junk" and r not in moved],
+        lists=_lists(state, start, [r for r in judged if (r.judged_at or 0) > start]),
+        marks_spam_read=state.account.mark_spam_read,
+    )
+
+
+def _lists(state: AccountState, start: float, judged: Sequence[Record]) -> MessageLists:
+    store, model = state.store, state.usable_model()
+    moved = store.messages.moved(start)
+    in_inbox = [r for r in judged if r.place == "delivered" and _is_untouched(r)]
+    would_move = _least_sure_first(filter(would_have_moved, in_inbox))
+    listed = {r.id for r in (*moved, *would_move)}
+    suspects = [r for r in in_inbox if r.verdict != Verdict.HAM and r.id not in listed]
+    listed |= {r.id for r in suspects}
+    doubted = [store.messages.get(id_) for id_ in store.held_out.doubted() if id_ not in listed]
+    doubted = list(filter(_is_untouched, doubted))
+    suspects += [r for r in doubted if r.place == "delivered"][:_MOST_DOUBTED]
+    if model and model.summary.suspects_strangers:
+        suspects = []
+    return MessageLists(
+        _junk_folder(state),
+        moved=sorted(_least_sure_first(moved), key=is_settled),
+        would_move=sorted(would_move, key=lambda r: outcome_of(r) is Outcome.CAUGHT),
+        good_in_junk=[r for r in doubted if r.place == "junk"][:_MOST_DOUBTED],
         spam_in_inbox=sorted(suspects, key=_margin, reverse=True),
     )
+
+
+def _junk_folder(state: AccountState) -> str:
+    """The name that a mail app shows: "Spam" for "[Gmail]/Spam" or "INBOX.Spam"."""
+    names = [name for name, folder in state.store.folders.all().items() if folder.role == "junk"]
+    name = state.account.folders.junk or (names[0] if len(names) == 1 else "Junk")
+    return name.rpartition("/")[2].removeprefix("INBOX.")
+
+
+def _least_sure_first(records: Iterable[Record]) -> list[Record]:
+    return sorted(records, key=lambda r: (_SURENESS.get(r.reason, 0), _margin(r), r.id))
 
 
 def _is_untouched(record: Record) -> bool:

@@ -14,7 +14,7 @@ class Outcome(Enum):
     WRONGLY_MOVED = auto()
     MISSED = auto()
     LEFT = auto()
-    # The rest prove nothing either way, and so stand outside the confusion matrix.
+    # The rest say nothing of whether the verdict was right, so the confusion matrix omits them.
     TAKEN_BACK = auto()
     HELD = auto()
     UNDECIDED = auto()
@@ -27,19 +27,19 @@ class Tally:
     start: float
     end: float
     confusion: Confusion
+    # Of the true positives, those that nobody has looked at.
     unchecked: int
+    # Of the true negatives, those that could as well be spam, and those deleted unread among them.
+    maybe_missed: int
     deleted_unread: int
+    # Of the false negatives, those that only `learn_from_trash` takes for spam.
+    presumed_missed: int
     taken_back: int
     held: int
     undecided: int
     # How many of the positives are a dry run's, and were not really moved.
     dry_run: int
     last_corrected_at: float
-
-    @property
-    def unverified(self) -> bool:
-        """Mail was moved, and nothing shows that anyone has looked at any of it."""
-        return 0 < self.unchecked == self.confusion.called_spam
 
     @property
     def judged(self) -> int:
@@ -61,7 +61,11 @@ def tally(
         end,
         Confusion(*(counts[o] for o in (*positives, Outcome.MISSED, Outcome.LEFT))),
         unchecked=sum(o is Outcome.CAUGHT and not is_checked(r) for r, o in cases),
+        maybe_missed=sum(o is Outcome.LEFT and _may_be_spam(r) for r, o in cases),
         deleted_unread=sum(o is Outcome.LEFT and _deleted_unread(r) for r, o in cases),
+        presumed_missed=sum(
+            o is Outcome.MISSED and r.place != "junk" and _deleted_unread(r) for r, o in cases
+        ),
         taken_back=counts[Outcome.TAKEN_BACK],
         held=counts[Outcome.HELD],
         undecided=counts[Outcome.UNDECIDED],
@@ -82,12 +86,12 @@ def outcome_of(record: Record, *, learn_from_trash: bool = False) -> Outcome:
         return Outcome.UNDECIDED
     binned = learn_from_trash and record.trashed and _deleted_unread(record)
     if record.place == "junk" or binned:
-        # What only a later `preview --apply` moved had got through.
+        # Mail that was left at first and moved by a later `preview --apply` counts as missed.
         return Outcome.CAUGHT if acted and called_spam else Outcome.MISSED
     if moved:
         return Outcome.WRONGLY_MOVED
     if acted:
-        # In a dry run there is nothing to rescue, so good mail shows by being kept.
+        # A dry run leaves nothing to rescue, so mail that the user keeps is taken for good.
         return Outcome.WRONGLY_MOVED if record.is_read_and_kept else Outcome.CAUGHT
     return Outcome.HELD if called_spam else Outcome.LEFT
 
@@ -98,6 +102,11 @@ def would_have_moved(record: Record) -> bool:
 
 def is_checked(record: Record) -> bool:
     return record.checked_at is not None or record.correction is not None
+
+
+def _may_be_spam(left: Record) -> bool:
+    """People delete or ignore spam instead of junking it, and some open it first."""
+    return left.correction is None and not left.is_read_and_kept
 
 
 def _deleted_unread(record: Record) -> bool:

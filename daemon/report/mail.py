@@ -1,16 +1,18 @@
 """Reports, digests and notices as messages. No stranger's text reaches a header."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.headerregistry import Address
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.policy import SMTP
 from email.utils import make_msgid
 
 from hamkeep.config.errors import UsageError
+from hamkeep.config.schema import Config
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import OWN_SUBJECT, count
-from hamkeep.daemon.report import contents, render, sections
+from hamkeep.daemon.report import contents, listings, render, sections
 from hamkeep.daemon.report.problems import problem_of
 from hamkeep.daemon.report.schedule import Mailing, moved_during
 from hamkeep.daemon.report.timetable import zone_of
@@ -19,7 +21,10 @@ from hamkeep.daemon.report.timetable import zone_of
 _POLICY = SMTP.clone(cte_type="7bit")
 _DOMAIN = "hamkeep.invalid"
 _PLAIN_ADDRESS = re.compile(r"[\w+'=-]+(\.[\w+'=-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
-_LISTED_IN_A_DIGEST = 100
+# In bytes as sent. Gmail hides the end of an HTML body at about 100 kB, some say sooner.
+LARGEST_PAGE = 90_000
+# More than this never fit, so they need not be rendered to find that out.
+_MOST_ROWS = 1000
 
 
 def new_id() -> str:
@@ -33,44 +38,62 @@ def compose(state: AccountState, mailing: Mailing, message_id: str) -> EmailMess
         report = contents.scheduled(state, mailing.start, mailing.end)
         return report_mail(state, report, message_id)
     if mailing.kind == "digest":
-        moved = contents.least_sure_first(moved_during(state, mailing))
-        title = f"{count(len(moved), 'message')} moved to Junk"
-        listing = sections.listing(
-            "The least sure first", sections.HOW_TO_RESCUE, moved, _LISTED_IN_A_DIGEST
-        )
-        return _short_mail(state, message_id, "digest", title, mailing=mailing, listing=listing)
+        lists = contents.digest(state, moved_during(state, mailing))
+        title = f"{count(len(lists.moved), 'message')} moved to {lists.junk_folder}"
+        message = _envelope(state, message_id, "digest", title)
+        values = {"name": state.account.name, "title": title, "mailing": mailing, "lists": lists}
+        _write_with_lists(message, "digest", state.config, values, lists)
+        return message
     incident = state.store.incidents.lasting(mailing.kind)
     if incident is None:
         return None
     problem = problem_of(incident)
-    return _short_mail(state, message_id, "notice", problem.title, text=problem.text)
+    message = _envelope(state, message_id, "notice", problem.title)
+    _write(message, "notice", state.config, {"name": state.account.name, **problem._asdict()})
+    return message
 
 
 def report_mail(state: AccountState, report: contents.Report, message_id: str) -> EmailMessage:
-    images: dict[str, bytes] = {}
-
-    def attach(png: bytes) -> str:
-        content_id = new_id()
-        images[content_id] = png
-        return f"cid:{content_id.strip('<>')}"
-
+    chart, chart_id = render.chart_of(report), new_id()
     message = _envelope(state, message_id, "weekly report", sections.headline(report).title)
-    message.set_content(render.as_text(report))
-    message.add_alternative(render.as_html([report], attach), subtype="html")
+    values = {"report": report, "reports": [(report, f"cid:{chart_id.strip('<>')}")]}
+    page = _write_with_lists(message, "report", state.config, values, report.lists)
+    page.add_related(chart, "image", "png", cid=chart_id, disposition="inline")
+    return message
+
+
+def _write(
+    message: EmailMessage, template: str, config: Config, values: Mapping[str, object]
+) -> MIMEPart:
+    """Give the message a text and an HTML body. Returns the HTML part."""
+    message.clear_content()
+    message.set_content(render.fill(f"{template}.txt", config, **values))
+    html = render.fill(f"{template}.html", config, **values)
+    message.add_alternative(html, subtype="html", cte="quoted-printable")
     *_, page = message.iter_parts()
-    for content_id, png in images.items():
-        page.add_related(png, "image", "png", cid=content_id, disposition="inline")
-    return message
+    return page
 
 
-def _short_mail(
-    state: AccountState, message_id: str, template: str, title: str, **values: object
-) -> EmailMessage:
-    values |= {"name": state.account.name, "title": title}
-    message = _envelope(state, message_id, template, title)
-    message.set_content(render.fill(f"{template}.txt", state.config, **values))
-    message.add_alternative(render.fill(f"{template}.html", state.config, **values), subtype="html")
-    return message
+def _write_with_lists(
+    message: EmailMessage,
+    template: str,
+    config: Config,
+    values: Mapping[str, object],
+    lists: contents.MessageLists,
+) -> MIMEPart:
+    """Cut the lists until the page is small enough. An attachment then has them whole."""
+    longest = max((len(listing.rows) for listing in listings.everything(lists)), default=0)
+    limit = min(longest, _MOST_ROWS)
+    while True:
+        page = _write(message, template, config, {**values, "limit": limit})
+        size = len(page.as_bytes())
+        if size <= LARGEST_PAGE or limit <= 1:
+            break
+        limit = max(1, int(0.97 * limit * LARGEST_PAGE / size))
+    if limit < longest:
+        whole = render.fill("lists.txt", config, lists=lists)
+        message.add_attachment(whole, filename="hamkeep-messages.txt", cte="base64")
+    return page
 
 
 def _envelope(state: AccountState, message_id: str, kind: str, title: str) -> EmailMessage:

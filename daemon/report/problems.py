@@ -7,6 +7,8 @@ from hamkeep.daemon.formatting import count
 from hamkeep.daemon.records import MINUTE, Incident
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.formatting import defused, duration, short_percent
+from hamkeep.trainer.metrics import wilson
+from hamkeep.trainer.scoring.model import Summary
 
 # Servers drop idle connections all the time, and hamkeep is back at once.
 _NOTICEABLE_OUTAGE = 5 * MINUTE
@@ -92,19 +94,30 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
             "teaches the filter. If it goes on, list the senders under `allow`, or lower "
             "`max_ham_loss`.",
         )
-    if model and not model.summary.targets_met:
+    if model and _clearly_falls_short(model.summary):
         yield Problem(
             "target_out_of_reach",
             "The model falls short of its targets",
             "On mail held out of its training, it does not reach them yet; filtering goes on. "
-            "Drag any spam in your folders to Junk, and any good mail out of Junk.",
+            "Move any spam in your folders to Junk, and any good mail out of Junk.",
         )
     if model and model.summary.caution:
         yield Problem("cautious_model", "Most spam stays in the inbox", model.summary.caution)
 
 
+def _clearly_falls_short(summary: Summary) -> bool:
+    """Whether the good mail lost in the held-out test is more than chance and one stray label."""
+    lost = round(summary.ham_loss * summary.ham)
+    likely_loss = wilson(max(lost - 1, 0), summary.ham)
+    if likely_loss is None or not likely_loss.low:
+        return False
+    wrong_share = (1 - summary.precision) * likely_loss.low / summary.ham_loss
+    likely_precision = summary.precision / (summary.precision + wrong_share)
+    return likely_loss.low > summary.max_ham_loss or likely_precision < summary.target_precision
+
+
 def _sentence(incident: Incident) -> str:
-    """An incident can quote a server."""
+    """The text is defused, as it can quote a server or a message."""
     text = defused(incident.text, _LONGEST_TEXT).rstrip(".")
     begins_with_word = text.partition(" ")[0].isalpha() and not text.startswith("hamkeep")
     return f"{text[0].upper() + text[1:] if begins_with_word else text}."

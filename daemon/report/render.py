@@ -1,7 +1,7 @@
 """Reports as text and as HTML, from the templates."""
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.report import formatting, sections
+from hamkeep.daemon.report import formatting, listings, sections
 from hamkeep.daemon.report.contents import Report, last_seven_days
 from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.timetable import zone_of
@@ -23,20 +23,20 @@ def current_text(state: AccountState) -> str:
 
 
 def as_text(report: Report) -> str:
-    return fill("report.txt", report.config, report=report)
+    return fill("report.txt", report.config, report=report, limit=None)
 
 
-def data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{b64encode(png).decode()}"
+def as_html(reports: Sequence[Report]) -> str:
+    """One page, with the charts inside."""
+    charts = [f"data:image/png;base64,{b64encode(chart_of(each)).decode()}" for each in reports]
+    pages = list(zip(reports, charts, strict=True))
+    return fill("report.html", reports[0].config, reports=pages, limit=None)
 
 
-def as_html(reports: Sequence[Report], image_url: Callable[[bytes], str] = data_url) -> str:
-    """One page. `image_url` is given each chart, and says how the page refers to it."""
+def chart_of(report: Report) -> bytes:
     from hamkeep.daemon.report.chart import chart_png  # matplotlib is slow to load
 
-    config = reports[0].config
-    charts = [image_url(chart_png(report.weeks, zone_of(config.report))) for report in reports]
-    return fill("report.html", config, reports=zip(reports, charts, strict=True))
+    return chart_png(report.weeks, zone_of(report.config.report))
 
 
 def fill(template: str, config: Config, **values: object) -> str:
@@ -47,7 +47,9 @@ def fill(template: str, config: Config, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(sections=sections, problems_in=problems_in, width=_TEXT_WIDTH)
+    environment.globals.update(
+        sections=sections, listings=listings, problems_in=problems_in, width=_TEXT_WIDTH
+    )
     environment.filters.update(
         day=partial(formatting.day, zone=zone_of(config.report)),
         defused=formatting.defused,

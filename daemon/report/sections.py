@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.report import estimates
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.counting import Tally
 from hamkeep.daemon.report.formatting import duration, interval, short_percent
 
-LISTED = 5
-HOW_TO_RESCUE = "To rescue one, drag it out of Junk, or run `hamkeep undo` with its number."
+Tone = Literal["good", "neutral", "warning"]
 
 
 class Headline(NamedTuple):
-    tone: Literal["good", "neutral", "warning"]
+    tone: Tone
     title: str
     text: str
 
@@ -23,67 +22,53 @@ class Figure(NamedTuple):
     name: str
     value: str
     interval: str
+    unverified: bool
     meaning: str
 
 
-class Listing(NamedTuple):
-    title: str
-    advice: str
-    records: list[Record]
-    more: int
-
-
 def headline(report: Report) -> Headline:
-    """The answer to: can I trust it?"""
-    period, seen, status = report.period, report.period.confusion, report.status
-    summary = _summary(period)
-    if status.mode == "braked":
-        return Headline("warning", "Filtering has stopped", summary)
-    if status.mode == "paused":
-        return Headline("warning", "Moving is paused", f"`hamkeep resume` starts it. {summary}")
-    if status.mode == "learning":
-        text = f"Nothing is moved yet. hamkeep is waiting for {status.waiting_for}."
-        return Headline("neutral", "Still learning", text)
-    if status.mode == "dry run":
-        return Headline("warning" if seen.false_positives else "neutral", "Dry run", summary)
-    if seen.false_positives:
-        title = f"{count(seen.false_positives, 'good message')} {_moved(period)} by mistake"
-        return Headline("warning", title, summary)
-    if period.taken_back:
-        return Headline("warning", f"{count(period.taken_back, 'move')} taken back", summary)
-    if period.unverified:
-        return Headline("neutral", f"{seen.called_spam:,} {_moved(period)}, none checked", summary)
-    if not seen.called_spam:
-        return Headline("neutral", "Nothing was moved", summary)
-    title = f"{count(seen.called_spam, 'spam')} caught, no known false alarm"
-    mostly_checked = 2 * period.unchecked <= seen.called_spam
-    return Headline("good" if mostly_checked else "neutral", title, summary)
+    """The week in plain words, with no ratio."""
+    sentences = [*_state_of_filter(report), *_what_happened(report.period)]
+    return Headline(*_verdict_on_week(report), " ".join(sentences))
+
+
+def tips(report: Report) -> Iterator[str]:
+    """What the user could do so that hamkeep knows more."""
+    period, junk = report.period, report.lists.junk_folder
+    if period.deleted_unread:
+        yield (
+            f"You deleted {count(period.deleted_unread, 'message')} unread. Deleting teaches "
+            f"hamkeep nothing: move spam to {junk} instead."
+        )
+    if estimates.precision(period).unverified and not (period.dry_run or report.marks_spam_read):
+        yield (
+            f"hamkeep cannot tell whether you have checked {period.unchecked:,} of its moves. "
+            f"Once you have looked through {junk}, mark what is there as read."
+        )
 
 
 def figures(period: Tally) -> list[Figure]:
-    seen = period.confusion
     rows = (
-        ("Precision", seen.precision, seen.precision_interval, "of moved mail was spam"),
-        ("Recall", seen.recall, seen.recall_interval, "of the spam was caught"),
-        ("F1", seen.f_beta(), seen.f_beta_interval(), "both in one figure"),
+        ("Precision", estimates.precision(period), "of moved mail was spam"),
+        ("Recall", estimates.recall(period), "of the spam was caught"),
+        ("F1", estimates.f1(period), "both in one figure"),
     )
     return [
-        Figure(name, short_percent(value), interval(ends), words)
-        for name, value, ends, words in rows
+        Figure(name, short_percent(value), interval(ends), unverified, words)
+        for name, (value, ends, unverified), words in rows
     ]
 
 
 def caveats(period: Tally) -> Iterator[str]:
-    if period.unverified:
-        yield (
-            "These figures are unverified: there is no sign that anyone has looked at the "
-            "mail that was called spam. Rescuing it, or marking it as read in Junk, is such a sign."
-        )
     yield (
-        "The figures rest on your corrections so far, and the ranges are 95% Wilson intervals. "
+        "hamkeep knows of a mistake only when you correct it, so the truth may lie anywhere in "
+        "these ranges: 95% Wilson intervals, widened for the mail in doubt. "
         f"Moves that nobody has checked, counted as spam: {period.unchecked:,}. "
-        f"Messages deleted unread, counted as good: {period.deleted_unread:,}."
+        f"Messages left that you deleted or have not read, counted as good: "
+        f"{period.maybe_missed:,}."
     )
+    if period.presumed_missed:
+        yield f"Messages deleted unread, counted as missed spam: {period.presumed_missed:,}."
     if period.dry_run:
         yield (
             f"In the dry run, {count(period.dry_run, 'message')} would have been moved. Those "
@@ -96,38 +81,6 @@ def caveats(period: Tally) -> Iterator[str]:
     }
     if left_out := [f"{number:,} {words}" for words, number in apart.items() if number]:
         yield f"Counted as neither: {'; '.join(left_out)}."
-
-
-def listings(report: Report) -> list[Listing]:
-    """The answer to: is there anything to rescue?"""
-    candidates = (
-        (
-            "Check these in Junk",
-            f"The moves that hamkeep was least sure of. Providers empty Junk, some after a week. "
-            f"{HOW_TO_RESCUE}",
-            report.least_sure,
-        ),
-        (
-            "Would have been moved",
-            "The doubtful ones come first. Flag any that is good, and drag spam to Junk.",
-            report.would_move,
-        ),
-        (
-            "Also in Junk, but may be good",
-            "These look like your good mail. Drag out any that is.",
-            report.good_in_junk,
-        ),
-        (
-            "Probable spam still in the inbox",
-            "Drag it to Junk if it is spam, and hamkeep learns from it.",
-            report.spam_in_inbox,
-        ),
-    )
-    return [listing(*candidate) for candidate in candidates if candidate[2]]
-
-
-def listing(title: str, advice: str, records: list[Record], limit: int = LISTED) -> Listing:
-    return Listing(title, advice, records[:limit], max(0, len(records) - limit))
 
 
 def model_facts(report: Report) -> dict[str, str]:
@@ -144,26 +97,53 @@ def model_facts(report: Report) -> dict[str, str]:
         ),
         "Held-out recall": short_percent(summary.recall),
         "Held-out good mail moved": (
-            f"{short_percent(summary.ham_loss)} (limit {short_percent(summary.max_ham_loss)})"
+            f"{round(summary.ham_loss * summary.ham):,} of {summary.ham:,} "
+            f"(limit {short_percent(summary.max_ham_loss)})"
         ),
     }
 
 
-def _summary(period: Tally) -> str:
+def _verdict_on_week(report: Report) -> tuple[Tone, str]:
+    period, seen, mode = report.period, report.period.confusion, report.status.mode
+    if mode == "braked":
+        return "warning", "Filtering has stopped"
+    if mode == "paused":
+        return "warning", "Moving is paused"
+    if mode == "dry run":
+        return "warning" if seen.false_positives else "neutral", "Dry run"
+    if seen.false_positives:
+        mistakes = count(seen.false_positives, "good message")
+        return "warning", f"{mistakes} {_moved(period)} by mistake"
+    if period.taken_back:
+        return "warning", f"{count(period.taken_back, 'move')} taken back"
+    if mode == "learning":
+        return "neutral", "Still learning"
+    if not seen.called_spam:
+        return "neutral", "Nothing was moved"
+    if estimates.precision(period).unverified:
+        checked = seen.called_spam - period.unchecked
+        return "neutral", f"{seen.called_spam:,} {_moved(period)}, {checked or 'none'} checked"
+    return "good", f"{count(seen.called_spam, 'spam')} caught, no known false alarm"
+
+
+def _state_of_filter(report: Report) -> Iterator[str]:
+    if report.status.mode == "paused":
+        yield "`hamkeep resume` starts it."
+    if report.status.mode == "learning":
+        yield f"To judge mail by its content, hamkeep is waiting for {report.status.waiting_for}."
+
+
+def _what_happened(period: Tally) -> Iterator[str]:
     seen = period.confusion
     if not period.judged:
-        return "No new mail was judged."
+        yield "No new mail was judged."
+        return
     moved = seen.called_spam + period.taken_back
-    judged = count(period.judged, "new message")
-    unchecked = f" ({period.unchecked:,} still unchecked)" if period.unchecked else ""
-    missed = count(seen.false_negatives, "spam")
-    through = f" and {missed} got through" if seen.false_negatives else ""
-    parts = [f"Of {judged}, {moved:,} {_moved(period)} to Junk{unchecked}{through}."]
+    yield f"Of {count(period.judged, 'new message')}, hamkeep {_moved(period)} {moved:,}."
     if seen.false_positives:
-        parts.append(f"You {'kept' if period.dry_run else 'rescued'} {seen.false_positives:,}.")
-    if period.unverified:
-        parts.append("Until you check, the figures are unverified.")
-    return " ".join(parts)
+        yield f"You {'kept' if period.dry_run else 'rescued'} {seen.false_positives:,}."
+    if junked := seen.false_negatives - period.presumed_missed:
+        yield f"At least {count(junked, 'spam')} got through."
 
 
 def _moved(period: Tally) -> str:

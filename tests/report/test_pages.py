@@ -3,6 +3,8 @@
 import json
 import re
 import unicodedata
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,7 +16,9 @@ from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore
 from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, short_percent
+from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.render import current_text
+from hamkeep.trainer.scoring.model import Summary
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of
 
@@ -101,10 +105,61 @@ def test_the_lists_hold_what_is_still_worth_a_look(state):
         if subject in ("doubted", "wronged"):
             state.store.metadata.model_at = 1
             state.store.held_out.add(1, [HeldOutScore(record.id, 1, doubted=True)])
-    titles_and_subjects = re.findall(r'CHECK|ALSO|PROBABLE|(?<=")\w+(?=")', words(state))
+    titles_and_subjects = re.findall(r'MOVED|MAY|PROBABLE|(?<=")\w+(?=")', words(state))
     assert " ".join(titles_and_subjects) == (
-        "CHECK close sure blocked ALSO wronged PROBABLE held unsure doubted"
+        "MAY wronged MOVED close sure opened blocked purged PROBABLE held unsure doubted"
     )
+
+
+@pytest.mark.parametrize(
+    ("moves", "subject", "attached"),
+    [(400, "Verify your account within 24 hours", 0), (150, "\N{GRINNING FACE}&." * 40, 1)],
+    ids=["usual subjects", "the longest subjects"],
+)
+def test_every_move_is_listed_in_a_page_that_gmail_shows_whole(state, moves, subject, attached):
+    with state.store.transaction():
+        for score in range(moves, 0, -1):
+            facts = MOVED | {"score": score, "subject": subject, "sender": "sales@shop.example"}
+            state.store.messages.add(judged(**facts))
+    raw = mail.report_mail(state, last_seven_days(state), mail.new_id()).as_bytes()
+    assert len(read(raw).get_body(["html"]).as_bytes()) < 100_000
+    files = [part.get_content() for part in read(raw).walk() if part.get_filename()]
+    assert len(files) == attached
+    page = LexborHTMLParser(html_of(raw)).body.text()
+    assert ("the attached file lists" in page) == bool(attached)
+    shown, *whole = [list(map(int, re.findall(r"#(\d+)", text))) for text in (page, *files)]
+    least_sure_first = list(range(moves, 0, -1))
+    assert whole or shown == least_sure_first
+    assert not whole or whole == [least_sure_first]
+    assert shown[:50] == least_sure_first[:50]
+
+
+def test_plain_words_come_first_and_say_that_deleting_teaches_nothing(state):
+    state.store.messages.add(judged(**MOVED, checked_at=NOW))
+    for facts in [MOVED] * 72 + [{"deleted_at": NOW}] * 38:
+        state.store.messages.add(judged(**facts))
+    opening, _, figures = words(state).partition("THE FIGURES")
+    assert "%" not in opening
+    assert "You deleted 38 messages unread. Deleting teaches hamkeep nothing" in opening
+    assert "Recall 100% (56.5\N{EN DASH}100%, unverified)" in figures
+
+
+@pytest.mark.parametrize(
+    ("lost", "ham", "precision", "falls_short"),
+    [
+        (1, 30, 0.9, False),
+        (1, 490, 0.98, False),
+        (3, 2000, 0.995, False),
+        (5, 490, 0.995, True),
+        (8, 9000, 0.95, True),
+    ],
+)
+def test_a_model_falls_short_only_beyond_chance(state, lost, ham, precision, falls_short):
+    summary = Summary(ham, 100, precision, 0.9, lost / ham, 0.99, 0.001, targets_met=False)
+    report = last_seven_days(state)
+    status = replace(report.status, model=SimpleNamespace(summary=summary))
+    kinds = [problem.kind for problem in problems_in(replace(report, status=status))]
+    assert kinds == ["target_out_of_reach"] * falls_short
 
 
 def test_problems_come_with_what_to_do(state):

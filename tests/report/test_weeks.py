@@ -23,6 +23,10 @@ class Letter:
     looked_at: bool = False
     deleted_unread: bool = False
 
+    @property
+    def in_doubt(self):
+        return self.is_spam is not None and not self.looked_at
+
 
 class Diary:
     def __init__(self, scene):
@@ -51,6 +55,10 @@ class Diary:
 
     def open_in_junk(self, letter):
         self.user.read(letter.raw, "Junk")
+        letter.looked_at = True
+
+    def read(self, letter):
+        self.user.read(letter.raw)
         letter.looked_at = True
 
     def delete_unread(self, letter):
@@ -85,27 +93,33 @@ class Diary:
     def _check_figures(self, week, words):
         tp, fp, fn, tn = self.matrix(week)
         assert f"Spam Good mail Moved {tp} {fp} Left {fn} {tn} " in words
-        check_share(words, "Precision", tp, tp + fp)
-        check_share(words, "Recall", tp, tp + fn)
-        check_share(words, "F1", tp, tp + fp + fn, lambda share: 2 * share / (1 + share))
         letters = [each for each in self.letters if each.week == week]
-        unchecked = sum(
-            each.moved and each.is_spam is True and not each.looked_at for each in letters
-        )
+        unchecked = sum(each.moved and each.in_doubt for each in letters)
+        unread = sum(not each.moved and each.in_doubt for each in letters)
+        deleted = sum(each.deleted_unread for each in letters)
+        check_share(words, "Precision", tp, tp + fp, unchecked, 0)
+        check_share(words, "Recall", tp, tp + fn, 0, unread)
+        check_share(words, "F1", tp, tp + fp + fn, unchecked, unread, lambda x: 2 * x / (1 + x))
         assert f"nobody has checked, counted as spam: {unchecked}." in words
-        assert f"counted as good: {sum(each.deleted_unread for each in letters)}." in words
-        assert ("unverified" in words) == (0 < unchecked == tp + fp)
+        assert f"counted as good: {unread}." in words
+        assert ("Deleting teaches hamkeep nothing" in words) == bool(deleted)
+        assert ("unverified" in words) == (10 * unchecked > tp + fp or 10 * deleted > tp + fn > 0)
         taken_back = sum(each.is_spam is None for each in letters)
         assert re.findall(r"(\d+) taken back in bulk", words) == [str(taken_back)][:taken_back]
 
 
-def check_share(words, name, part, whole, scale=lambda share: share):
+def wilson_end(part, whole, sign):
+    p, z = part / whole, 1.96
+    middle, reach = p + z * z / 2 / whole, z * sqrt(p * (1 - p) / whole + z * z / 4 / whole**2)
+    return (middle + sign * reach) / (1 + z * z / whole)
+
+
+def check_share(words, name, part, whole, unchecked, unread, scale=lambda share: share):
     if not whole:
         assert f"{name} n/a" in words
         return
-    p, z = part / whole, 1.96
-    middle, reach = p + z * z / 2 / whole, z * sqrt(p * (1 - p) / whole + z * z / 4 / whole**2)
-    ends = [(middle + sign * reach) / (1 + z * z / whole) for sign in (-1, 1)]
+    p = part / whole
+    ends = [wilson_end(part - unchecked, whole + unread, -1), wilson_end(part, whole, 1)]
     shown = re.search(rf"{name} ([\d.]+)%\D+([\d.]+)\N{{EN DASH}}([\d.]+)%", words).groups()
     expected = [100 * scale(share) for share in (p, *ends)]
     assert [float(number) for number in shown] == pytest.approx(expected, abs=0.11)
@@ -124,7 +138,7 @@ def test_every_figure_of_five_weeks_equals_the_users_own_count(trained):
     diary.junk(first_left[0])
     diary.junk(first_left[1])
     diary.delete_unread(first_left[2])
-    user.read(first_left[3].raw)
+    diary.read(first_left[3])
     user.move(trained.old_ham[0], "INBOX", "Junk")
     user.move(trained.old_spam[0], "Junk", "INBOX")
     assert "1 GOOD MESSAGE MOVED BY MISTAKE" in diary.check_report(0)
@@ -162,7 +176,7 @@ def test_a_dry_run_reports_what_would_have_happened(trained):
     trained.user.read(spam[1])
     (report,) = trained.at(weeks=1, minutes=1).run().own_mail()
     words = " ".join(text_of(report).split())
-    assert "DRY RUN Of 5 new messages, 4 would have moved" in words
+    assert "DRY RUN Of 5 new messages, hamkeep would have moved 4" in words
     assert "Would move 3 1 Left 0 1" in words
     listed = [int(number) for number in re.findall(r"#(\d+)", words.partition("BEEN MOVED")[2])]
     assert listed[0] == trained.record(spam[1]).id
