@@ -144,9 +144,7 @@ def _svm(values: sparse.csr_array, is_spam: Mask, importance: Floats, strength: 
 def _logistic(
     values: sparse.csr_array, is_spam: Mask, importance: Floats, strength: float
 ) -> Floats:
-    model = LogisticRegression(
-        C=10 / strength, solver="liblinear", dual=True, fit_intercept=False, tol=0.3, random_state=0
-    )
+    model = LogisticRegression(C=10 / strength, fit_intercept=False)
     return _to_margin(model.fit(values, is_spam, importance).coef_[0], values)
 
 
