@@ -10,6 +10,8 @@ from hamkeep.trainer.evaluation.baselines import Tree
 from hamkeep.trainer.evaluation.splits import Split
 from hamkeep.trainer.evaluation.trials import Fold
 from hamkeep.trainer.features.extraction import feature_names
+from hamkeep.trainer.scoring.explanation import MAX_CLUE_CHARS
+from hamkeep.trainer.scoring.wording import feature_words
 
 _RULES = 6
 
@@ -35,7 +37,7 @@ def top_rules(fold: Fold, split: Split) -> list[Rule]:
     def name(feature: int) -> str:
         holder = split.learned[matrix[:, [feature]].nonzero()[0][0]]
         key = int(fold.learned.keys[tree.columns[feature]])
-        return printable(feature_names(holder.example.message)[key], 80)
+        return printable(feature_words(feature_names(holder.example.message)[key]), MAX_CLUE_CHARS)
 
     def rule(leaf: int, size: int) -> Rule:
         row = int(np.argmax(leaves == leaf))

@@ -1,21 +1,23 @@
 """Why a message got its score, in words."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from hamkeep.config.families import FAMILIES
 from hamkeep.config.text import printable
 from hamkeep.trainer.features.extraction import feature_names
-from hamkeep.trainer.features.keys import in_families
+from hamkeep.trainer.features.keys import Floats, Keys, in_families
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.model import Model
+from hamkeep.trainer.scoring.wording import clue_words
 
-_MAX_NAME_CHARS = 80
+MAX_CLUE_CHARS = 90
 
 
 @dataclass(frozen=True, slots=True)
 class Clue:
     feature: str
-    """Safe to print."""
+    """In a user's words, and safe to print."""
     points: float
     """Its part of the score. Above zero is towards spam."""
 
@@ -43,18 +45,24 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     """With up to `clues` pieces of evidence each way, the strongest first."""
     message = model.deciding_reading(message)
     _, keys, points = model.points([message])
-    names = feature_names(message)
+    merged = _merged_clues(message, keys, points)
 
     def strongest(direction: int) -> list[Clue]:
-        order = (-direction * points).argsort(kind="stable")[:clues]
-        return [
-            Clue(printable(names[int(keys[at])], _MAX_NAME_CHARS), float(points[at]))
-            for at in order
-            if direction * points[at] > 0
-        ]
+        pointing = [clue for clue in merged if direction * clue.points > 0]
+        return sorted(pointing, key=lambda clue: -abs(clue.points))[:clues]
 
     totals = {family: float(points[in_families(keys, [family])].sum()) for family in FAMILIES}
     whole = sum(map(abs, totals.values())) or 1
     families = [FamilyShare(family, total, abs(total) / whole) for family, total in totals.items()]
     families.sort(key=lambda family: -family.share)
     return Explanation(model.score(message), model.threshold, strongest(1), strongest(-1), families)
+
+
+def _merged_clues(message: Message, keys: Keys, points: Floats) -> list[Clue]:
+    """Features that a user would see as one thing make one clue, with the sum of their points."""
+    tokens = feature_names(message)
+    words = clue_words(tokens.values(), message)
+    totals: defaultdict[str, float] = defaultdict(float)
+    for key, part in zip(keys.tolist(), points.tolist(), strict=True):
+        totals[words[tokens[key]]] += part
+    return [Clue(printable(text, MAX_CLUE_CHARS), total) for text, total in totals.items()]
