@@ -105,11 +105,11 @@ def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "C
 
 def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Corpus", "Config"]:
     from hamkeep.daemon.learning.examples import outside_examples, own_examples
-    from hamkeep.trainer.evaluation.corpus import CorpusMessage, from_account
+    from hamkeep.trainer.evaluation.corpus import CorpusEntry, from_account
 
     with filtered_accounts(config, name) as states:
         state = only_account(states)
-        own = (CorpusMessage(f"#{record.id}", example) for record, example in own_examples(state))
+        own = (CorpusEntry(f"#{record.id}", example) for record, example in own_examples(state))
         return from_account(own, outside_examples(state), limit), state.config
 
 

@@ -16,7 +16,7 @@ from hamkeep.config.families import FAMILIES
 from hamkeep.trainer.evaluation.corpus import from_files
 from hamkeep.trainer.evaluation.output import as_json
 from hamkeep.trainer.evaluation.run import evaluate
-from tests.evaluation.letters import DEFAULTS, quietly
+from tests.evaluation.samples import DEFAULTS, quietly
 from tests.support.command import Hamkeep
 
 MARKUP = '<script>alert(1)</script><a href="https://trap.example">x</a>'
@@ -41,7 +41,7 @@ def write_mail(folder, ham, spam):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """250 messages in order, of which two are labelled against their content."""
-    hamkeep, mail, files = Hamkeep(tmp_path_factory.mktemp("lab")), MadeUpMail(), []
+    hamkeep, mail, files = Hamkeep(tmp_path_factory.mktemp("evaluate")), MadeUpMail(), []
     for place in range(250):
         is_spam = place % 2 == 1
         raw = mail.spam() if is_spam else mail.ham()
@@ -176,8 +176,8 @@ def test_sources_without_an_order_are_shuffled_the_same_way_each_time(run):
     by_label = sorted(run.files)
     first, again = (from_files(by_label, in_order=False, limit=100) for _ in range(2))
     assert first == again
-    assert (first.order, len(first.letters)) == ("shuffled", 100)
-    assert {letter.example.is_spam for letter in first.letters[:20]} == {True, False}
+    assert (first.order, len(first.entries)) == ("shuffled", 100)
+    assert {entry.example.is_spam for entry in first.entries[:20]} == {True, False}
 
 
 def test_too_little_mail_gets_a_message_and_no_files(hamkeep):

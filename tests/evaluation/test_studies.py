@@ -5,20 +5,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hamkeep.trainer.evaluation.corpus import CorpusMessage
+from hamkeep.trainer.evaluation.corpus import CorpusEntry
 from hamkeep.trainer.evaluation.curves import curves_of, missed_at
 from hamkeep.trainer.evaluation.families import read_families
+from hamkeep.trainer.evaluation.figures import read_counts
 from hamkeep.trainer.evaluation.learning import read_learning
 from hamkeep.trainer.evaluation.mistakes import Group, study_mistakes
 from hamkeep.trainer.evaluation.models import read_models
 from hamkeep.trainer.evaluation.rules import Rule, top_rules
 from hamkeep.trainer.evaluation.splits import Split
-from hamkeep.trainer.evaluation.tally import read_counts
-from hamkeep.trainer.evaluation.trials import Bench, Fold, Trial
+from hamkeep.trainer.evaluation.trials import Comparison, Fold, Trial
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.metrics import Confusion, percent
 from hamkeep.trainer.training.examples import Example
-from tests.evaluation.letters import DEFAULTS, judged
+from tests.evaluation.samples import DEFAULTS, judged
 
 SCORES = st.lists(st.integers(-4, 6), min_size=1, max_size=12)
 
@@ -31,11 +31,11 @@ def trial(name="", by_fold=(0.1, 0.1), errors=0):
 def one_word_apart():
     """Only spam says "prize", but so do 2 of the 10 good messages that are held."""
 
-    def letters(count, text, is_spam):
-        return [CorpusMessage("", Example(Message(text=text), is_spam))] * count
+    def entries(count, text, is_spam):
+        return [CorpusEntry("", Example(Message(text=text), is_spam))] * count
 
-    learned = letters(40, "hello", False) + letters(20, "prize", True)
-    held = letters(8, "hello", False) + letters(2, "prize", False) + letters(5, "prize", True)
+    learned = entries(40, "hello", False) + entries(20, "prize", True)
+    held = entries(8, "hello", False) + entries(2, "prize", False) + entries(5, "prize", True)
     split = Split(learned, held)
     return Fold.of(split), split
 
@@ -90,13 +90,13 @@ def test_mistakes_are_grouped_and_first_time_senders_stand_apart():
 
 
 def test_a_trial_counts_the_mistakes_on_held_mail(one_word_apart):
-    bench = Bench([one_word_apart[0]], DEFAULTS)
-    result = bench.trial("")
+    comparison = Comparison([one_word_apart[0]], DEFAULTS)
+    result = comparison.trial("")
     assert (result.errors, result.error_rate, result.missed_at_limit) == (2, 2 / 15, 1)
     assert result.ranking_error == pytest.approx(2 / 10 / 2)
-    assert bench.on_own_training().trial("").errors == 0
-    assert [smaller.trial("").messages for smaller in bench.growing()] == [15, 30, 60]
-    assert bench.trial("", without_families=["words"]).ranking_error == 0.5
+    assert comparison.on_own_training().trial("").errors == 0
+    assert [smaller.trial("").messages for smaller in comparison.growing()] == [15, 30, 60]
+    assert comparison.trial("", without_families=["words"]).ranking_error == 0.5
 
 
 def test_the_tree_states_its_rules_in_words(one_word_apart):

@@ -16,7 +16,7 @@ Order = Literal["arrival", "index", "shuffled"]
 
 
 @dataclass(frozen=True, slots=True)
-class CorpusMessage:
+class CorpusEntry:
     """An example, with the name by which the user can find it."""
 
     name: str
@@ -24,13 +24,13 @@ class CorpusMessage:
 
     @property
     def is_scored(self) -> bool:
-        """The rest is only learned from."""
+        """Only the user's own labels are scored. Other mail is learned from, but not judged."""
         return self.example.basis in USER_LABELS
 
 
 @dataclass(frozen=True)
 class Corpus:
-    letters: list[CorpusMessage]
+    entries: list[CorpusEntry]
     order: Order
     limit: int
 
@@ -38,14 +38,14 @@ class Corpus:
     def at_limit(self) -> bool:
         """Some of the user's messages may have been left out."""
         return (
-            sum(each.example.basis is not LabelSource.OUTSIDE for each in self.letters)
+            sum(each.example.basis is not LabelSource.OUTSIDE for each in self.entries)
             == self.limit
         )
 
 
-def count_scored(letters: Sequence[CorpusMessage]) -> tuple[int, int]:
-    """Ham and spam."""
-    labels = [letter.example.is_spam for letter in letters if letter.is_scored]
+def count_scored(entries: Sequence[CorpusEntry]) -> tuple[int, int]:
+    """How many good messages are scored, and how many spams."""
+    labels = [entry.example.is_spam for entry in entries if entry.is_scored]
     return labels.count(False), labels.count(True)
 
 
@@ -55,28 +55,28 @@ def has_order(files: Sequence[tuple[bool, str]]) -> bool:
 
 
 def from_files(files: Iterable[tuple[bool, str]], *, in_order: bool, limit: int) -> Corpus:
-    """Date headers are no help with the order, since senders write them."""
-    letters = (
-        CorpusMessage(name, Example(parse(raw), is_spam, LabelSource.PRESUMED))
+    """The order is that of `files`, or random. Senders write Date fields, so those are ignored."""
+    entries = (
+        CorpusEntry(name, Example(parse(raw), is_spam, LabelSource.PRESUMED))
         for is_spam, file in files
         for name, raw in read_file(file)
     )
     if in_order:
-        return Corpus(list(deque(letters, limit)), "index", limit)
-    return Corpus(_sample(letters, limit), "shuffled", limit)
+        return Corpus(list(deque(entries, limit)), "index", limit)
+    return Corpus(_sample(entries, limit), "shuffled", limit)
 
 
-def from_account(own: Iterable[CorpusMessage], outside: Iterable[Example], limit: int) -> Corpus:
+def from_account(own: Iterable[CorpusEntry], outside: Iterable[Example], limit: int) -> Corpus:
     """`own` comes oldest first. Outside mail without a date counts as there from the start."""
-    letters = [
-        *_sample((CorpusMessage("", example) for example in outside), limit),
+    entries = [
+        *_sample((CorpusEntry("", example) for example in outside), limit),
         *deque(own, limit),
     ]
-    letters.sort(key=lambda letter: letter.example.received_at or 0)
-    return Corpus(letters, "arrival", limit)
+    entries.sort(key=lambda entry: entry.example.received_at or 0)
+    return Corpus(entries, "arrival", limit)
 
 
-def _sample(letters: Iterable[CorpusMessage], size: int) -> list[CorpusMessage]:
+def _sample(entries: Iterable[CorpusEntry], size: int) -> list[CorpusEntry]:
     """In a random order, the same at every run, without holding more than `size` at once."""
     random = Random(0)
-    return heapq.nsmallest(size, letters, key=lambda _: random.random())
+    return heapq.nsmallest(size, entries, key=lambda _: random.random())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from hamkeep.trainer.evaluation.runs import Judgement
+from hamkeep.trainer.evaluation.judging import Judgement
 from hamkeep.trainer.features.keys import Floats, Mask
 from hamkeep.trainer.metrics import Confusion, percent
 
@@ -63,7 +63,7 @@ def curves_of(judgements: Sequence[Judgement]) -> Curves | None:
     chosen = point(0)
     # F1 can peak only just above a good message. Of equals, the chosen threshold wins.
     best = max([chosen, *map(point, [*ham[::-1], below_all])], key=lambda each: each.f1 or 0)
-    # The curves turn at the highest ham, so those are all drawn.
+    # The curves bend at the highest scores of good mail, so each of those gets a point.
     shifts = {0, best.shift, *ham[-_POINTS:], *np.linspace(below_all, margins.max(), _POINTS)}
     sweep = [point(shift) for shift in sorted(shifts)]
     return Curves(ranking_error(is_spam, margins), chosen, best, sweep, _read(chosen, best))

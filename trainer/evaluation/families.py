@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hamkeep.config.families import FAMILIES
 from hamkeep.trainer.evaluation.formatting import listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Bench, Trial
+from hamkeep.trainer.evaluation.trials import Comparison, Trial
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,12 @@ class Families:
     reading: str
 
 
-def study_families(bench: Bench, track: Track) -> Families:
-    every = bench.trial("all families", without_families=())
+def study_families(comparison: Comparison, track: Track) -> Families:
+    every = comparison.trial("all families", without_families=())
     without, alone = [], []
     for family in track(list(FAMILIES), "Switching feature families"):
-        without.append(bench.trial(family, without_families=[family]))
-        alone.append(bench.trial(family, without_families=set(FAMILIES) - {family}))
+        without.append(comparison.trial(family, without_families=[family]))
+        alone.append(comparison.trial(family, without_families=set(FAMILIES) - {family}))
     return Families(every, without, alone, read_families(every, without))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Bench, Trial
+from hamkeep.trainer.evaluation.trials import Comparison, Trial
 from hamkeep.trainer.metrics import percent
 
 _LEAST_ERRORS_TO_READ = 10
@@ -17,9 +17,9 @@ class Learning:
     reading: str
 
 
-def study_learning(bench: Bench, track: Track) -> Learning:
+def study_learning(comparison: Comparison, track: Track) -> Learning:
     training, validation = [], []
-    for smaller in track(bench.growing(), "Drawing learning curves"):
+    for smaller in track(comparison.growing(), "Drawing learning curves"):
         training.append(smaller.on_own_training().trial("training"))
         validation.append(smaller.trial("validation"))
     return Learning(training, validation, read_learning(training[-1], *validation[-2:]))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hamkeep.config.text import printable
-from hamkeep.trainer.evaluation.runs import Judgement
+from hamkeep.trainer.evaluation.judging import Judgement
 from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.metrics import Interval, ratio, wilson
@@ -36,7 +36,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Errors:
-    """The mistakes of one sort, among the messages that could have suffered it."""
+    """The mistakes of one sort, and how many messages it could have happened to."""
 
     wrong: int
     among: int
@@ -87,7 +87,7 @@ def _errors(judgements: Sequence[Judgement], wrong_verdicts: set[Verdict]) -> Er
     def grouped(group_of: Callable[[Message], str]) -> list[Group]:
         members = defaultdict(list)
         for each in judgements:
-            members[group_of(each.letter.example.message)].append(each.verdict in wrong_verdicts)
+            members[group_of(each.entry.example.message)].append(each.verdict in wrong_verdicts)
         groups = [Group(name, sum(were), len(were)) for name, were in members.items() if any(were)]
         return sorted(groups, key=lambda group: -group.wrong)[:_GROUPS]
 
@@ -105,9 +105,9 @@ def _errors(judgements: Sequence[Judgement], wrong_verdicts: set[Verdict]) -> Er
 
 
 def _mistake(judgement: Judgement) -> Mistake:
-    message = judgement.letter.example.message
+    message = judgement.entry.example.message
     return Mistake(
-        printable(judgement.letter.name, 500),
+        printable(judgement.entry.name, 500),
         printable(message.sender, 80),
         printable(message.subject, 120),
         kind_of(message),

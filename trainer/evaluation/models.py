@@ -7,7 +7,7 @@ from typing import get_args
 from hamkeep.trainer.evaluation.baselines import learn_network, learn_tree
 from hamkeep.trainer.evaluation.formatting import listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Bench, Trial, linear
+from hamkeep.trainer.evaluation.trials import Comparison, Trial, linear
 from hamkeep.trainer.training.fitting import ModelKind
 
 TITLES = {
@@ -31,15 +31,15 @@ class Models:
     reading: str
 
 
-def study_models(bench: Bench, track: Track) -> Models:
+def study_models(comparison: Comparison, track: Track) -> Models:
     rankings = [
         sorted(
             (smaller.trial(name, learn) for name, learn in _LEARNERS.items()),
             key=lambda trial: trial.ranking_error,
         )
-        for smaller in track(bench.growing(), "Comparing models")
+        for smaller in track(comparison.growing(), "Comparing models")
     ]
-    return Models(rankings, read_models(rankings, bench.config.model.kind))
+    return Models(rankings, read_models(rankings, comparison.config.model.kind))
 
 
 def read_models(rankings: Sequence[Sequence[Trial]], kind: str) -> str:

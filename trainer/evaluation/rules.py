@@ -1,4 +1,4 @@
-"""A decision tree's widest rules, in words."""
+"""The rules of a decision tree that cover the most mail, in words."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -8,16 +8,16 @@ from hamkeep.config.schema import Config
 from hamkeep.trainer.evaluation.corpus import Corpus, Order, count_scored
 from hamkeep.trainer.evaluation.curves import Curves, curves_of
 from hamkeep.trainer.evaluation.families import Families, study_families
+from hamkeep.trainer.evaluation.figures import BETA, Figures, figures_of
+from hamkeep.trainer.evaluation.judging import Judgement, judge
 from hamkeep.trainer.evaluation.learning import Learning, study_learning
 from hamkeep.trainer.evaluation.mistakes import Mistakes, study_mistakes
 from hamkeep.trainer.evaluation.models import Models, study_models
 from hamkeep.trainer.evaluation.progress import Track
 from hamkeep.trainer.evaluation.replay import Walk, plan_walk, replay
 from hamkeep.trainer.evaluation.rules import Rule, top_rules
-from hamkeep.trainer.evaluation.runs import Judgement, judge
 from hamkeep.trainer.evaluation.splits import TestChoice, folds_of, require_enough, set_test_aside
-from hamkeep.trainer.evaluation.tally import BETA, Figures, figures_of
-from hamkeep.trainer.evaluation.trials import Bench, Fold
+from hamkeep.trainer.evaluation.trials import Comparison, Fold
 from hamkeep.trainer.evaluation.tuning import Tuning, study_regularisation, study_vocabulary
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
 from hamkeep.trainer.training.examples import LabelSource
@@ -28,7 +28,7 @@ class Mail:
     ham: int
     spam: int
     labels: dict[str, int]
-    """How many rest on each basis."""
+    """How many messages have their label from each `LabelSource`."""
     order: Order
     at_limit: bool
 
@@ -47,7 +47,7 @@ class Method:
 
 @dataclass(frozen=True)
 class Scored:
-    """What anyone needs to count the figures again."""
+    """One message's result. From these, anyone can count the figures again."""
 
     name: str
     is_spam: bool
@@ -91,15 +91,17 @@ def evaluate(
 ) -> Evaluation:
     require_enough(corpus)
     test, test_choice = set_test_aside(corpus) if with_test_set else (None, None)
-    letters = test.learned if test else corpus.letters
+    entries = test.learned if test else corpus.entries
 
-    walk = plan_walk(letters, start, block)
-    replayed = replay(letters, walk, config, track)
-    splits = folds_of(letters)
+    walk = plan_walk(entries, start, block)
+    replayed = replay(entries, walk, config, track)
+    splits = folds_of(entries)
     validated = judge(track(splits, "Cross-validating"), config)
     tested = judge(track([test], "Scoring the test set"), config) if test else None
 
-    bench = Bench([Fold.of(split) for split in track(splits, "Preparing the folds")], config)
+    comparison = Comparison(
+        [Fold.of(split) for split in track(splits, "Preparing the folds")], config
+    )
     without = config.model.without_families
     targets = config.target_precision, config.max_ham_loss
     return Evaluation(
@@ -107,22 +109,22 @@ def evaluate(
         method=Method(*targets, config.model.kind, without, BETA, len(splits), walk, test_choice),
         replay=_run(replayed, config, curves_of(replayed)),
         cross_validation=_run(validated, config, curves_of(validated)),
-        # No sweep and no list of mistakes, since they invite choices.
+        # The test set gets no curves and no list of mistakes, so that nobody tunes to it.
         test=_run(tested, config, None) if tested else None,
         mistakes=study_mistakes(replayed),
-        learning=study_learning(bench, track),
-        families=study_families(bench, track),
-        vocabulary=study_vocabulary(bench, track),
-        regularisation=study_regularisation(bench, track),
-        models=study_models(bench, track),
-        tree_rules=top_rules(bench.folds[0].select(without, VOCABULARY_SIZE), splits[0]),
+        learning=study_learning(comparison, track),
+        families=study_families(comparison, track),
+        vocabulary=study_vocabulary(comparison, track),
+        regularisation=study_regularisation(comparison, track),
+        models=study_models(comparison, track),
+        tree_rules=top_rules(comparison.folds[0].select(without, VOCABULARY_SIZE), splits[0]),
     )
 
 
 def _describe(corpus: Corpus) -> Mail:
-    bases = Counter(letter.example.basis for letter in corpus.letters)
+    bases = Counter(entry.example.basis for entry in corpus.entries)
     return Mail(
-        *count_scored(corpus.letters),
+        *count_scored(corpus.entries),
         labels={basis.value: bases[basis] for basis in LabelSource},
         order=corpus.order,
         at_limit=corpus.at_limit,
@@ -131,7 +133,7 @@ def _describe(corpus: Corpus) -> Mail:
 
 def _run(judgements: Sequence[Judgement], config: Config, curves: Curves | None) -> Run:
     messages = [
-        Scored(each.letter.name, each.is_spam, each.round, each.score, each.threshold, each.verdict)
+        Scored(each.entry.name, each.is_spam, each.round, each.score, each.threshold, each.verdict)
         for each in judgements
     ]
     return Run(figures_of(judgements, config), curves, messages)

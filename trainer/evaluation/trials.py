@@ -29,11 +29,12 @@ class Fold:
 
     @classmethod
     def of(cls, split: Split) -> "Fold":
-        # Good mail adds its words to the spelling list. Held mail must not, so it is read as spam.
-        held = [replace(letter.example, is_spam=True) for letter in split.held]
-        both = build_dataset([*(letter.example for letter in split.learned), *held])
+        # Good mail adds its words to the spelling list, which held-out mail must not do.
+        # So it is labelled as spam while the features are built.
+        held = [replace(entry.example, is_spam=True) for entry in split.held]
+        both = build_dataset([*(entry.example for entry in split.learned), *held])
         is_held = np.arange(len(both)) >= len(split.learned)
-        labels = np.array([letter.example.is_spam for letter in split.held])
+        labels = np.array([entry.example.is_spam for entry in split.held])
         return cls(both.rows(~is_held), replace(both.rows(is_held), is_spam=labels))
 
     def select(self, without_families: Collection[str], vocabulary_size: int) -> "Fold":
@@ -44,7 +45,7 @@ class Fold:
         return Fold(learned, held)
 
     def thinned(self, step: int) -> "Fold":
-        """Learning from a random 1 in `step` of each class, within that of half the step."""
+        """Learning from a random 1 in `step` of each class. Larger samples contain the smaller."""
         order = np.random.default_rng(0).permutation(len(self.learned))
         is_spam = self.learned.is_spam[order]
         kept = np.concatenate([order[is_spam][::step], order[~is_spam][::step]])
@@ -55,11 +56,11 @@ class Fold:
 class Trial:
     name: str
     messages: int
-    """Learned from, in an average fold."""
+    """How many were learned from, in an average fold."""
     ranking_error: float
     ranking_error_by_fold: list[float]
     errors: int
-    """At the model's own boundary, which treats both mistakes alike."""
+    """Counted at a score of zero, not at the stricter threshold that moves mail."""
     error_rate: float
     missed_at_limit: float
     """The share of spam missed at each fold's best threshold within `max_ham_loss`."""
@@ -75,7 +76,7 @@ def linear(kind: ModelKind, regularisation: float = 1.0) -> Learner:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Comparison:
     """The same folds for every trial. What a trial does not name is as configured."""
 
     folds: Sequence[Fold]
@@ -108,8 +109,8 @@ class Bench:
             missed_at_limit=missed / int(labels.sum()),
         )
 
-    def growing(self) -> list["Bench"]:
-        """Benches that learn from twice as much mail each, ending with all of it."""
+    def growing(self) -> list["Comparison"]:
+        """Comparisons that learn from twice as much mail each, ending with all of it."""
         scarcest = min(np.bincount(fold.learned.is_spam).min() for fold in self.folds)
         steps = [2**halvings for halvings in range(_HALVINGS, -1, -1)]
         return [
@@ -118,12 +119,12 @@ class Bench:
             if scarcest // step >= _LEAST_OF_A_CLASS
         ]
 
-    def on_own_training(self) -> "Bench":
+    def on_own_training(self) -> "Comparison":
         """Each model is tried on the very mail that it learned."""
         return replace(self, folds=[Fold(fold.learned, fold.learned) for fold in self.folds])
 
 
 def _held_scores(fold: Fold, learn: Learner) -> Floats:
-    if not len(fold.learned.keys):  # A small family alone, on mail that never shows it.
+    if not len(fold.learned.keys):  # The only family in use has no features in this mail.
         return np.zeros(len(fold.held))
     return learn(fold.learned)(fold.held)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hamkeep.trainer.evaluation.formatting import fine_percent, listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Bench, Trial, linear
+from hamkeep.trainer.evaluation.trials import Comparison, Trial, linear
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
 
 _VOCABULARY_SIZES = sorted({100, 300, 1000, 3000, 10_000, 50_000, VOCABULARY_SIZE})
@@ -19,15 +19,17 @@ class Tuning:
     reading: str
 
 
-def study_vocabulary(bench: Bench, track: Track) -> Tuning:
+def study_vocabulary(comparison: Comparison, track: Track) -> Tuning:
     sizes = track(_VOCABULARY_SIZES, "Trying vocabulary sizes")
-    trials = {size: bench.trial(f"{size:,} words", vocabulary_size=size) for size in sizes}
+    trials = {size: comparison.trial(f"{size:,} words", vocabulary_size=size) for size in sizes}
     return _tuning([*trials], [*trials.values()], trials[VOCABULARY_SIZE])
 
 
-def study_regularisation(bench: Bench, track: Track) -> Tuning:
+def study_regularisation(comparison: Comparison, track: Track) -> Tuning:
     trials = {
-        strength: bench.trial(f"strength {strength:g}", linear(bench.config.model.kind, strength))
+        strength: comparison.trial(
+            f"strength {strength:g}", linear(comparison.config.model.kind, strength)
+        )
         for strength in track(_STRENGTHS, "Trying regularisation")
     }
     return _tuning([*trials], [*trials.values()], trials[1])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hamkeep.config.schema import Config
-from hamkeep.trainer.evaluation.corpus import CorpusMessage
+from hamkeep.trainer.evaluation.corpus import CorpusEntry
 from hamkeep.trainer.evaluation.splits import Split
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.explanation import Clue, explain
@@ -15,7 +15,7 @@ from hamkeep.trainer.training.pipeline import train
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    letter: CorpusMessage
+    entry: CorpusEntry
     round: int
     """Which model judged it: the block of a replay, or the fold."""
     score: float
@@ -28,7 +28,7 @@ class Judgement:
 
     @property
     def is_spam(self) -> bool:
-        return self.letter.example.is_spam
+        return self.entry.example.is_spam
 
     @property
     def moved(self) -> bool:
@@ -49,7 +49,7 @@ def judge(splits: Iterable[Split], config: Config) -> list[Judgement]:
 
 
 def _judge_one(number: int, split: Split, config: Config) -> Iterable[Judgement]:
-    examples = [letter.example for letter in split.learned]
+    examples = [entry.example for entry in split.learned]
     model = train(
         examples,
         target_precision=config.target_precision,
@@ -57,14 +57,14 @@ def _judge_one(number: int, split: Split, config: Config) -> Iterable[Judgement]
         settings=config.model,
     ).model
     known = {example.message.sender for example in examples if not example.is_spam} - {""}
-    scores = model.score_all(letter.example.message for letter in split.held)
-    for letter, score in zip(split.held, scores, strict=True):
-        message, is_spam = letter.example.message, letter.example.is_spam
+    scores = model.score_all(entry.example.message for entry in split.held)
+    for entry, score in zip(split.held, scores, strict=True):
+        message, is_spam = entry.example.message, entry.example.is_spam
         verdict = decide(score, model).verdict
         is_right = verdict is (Verdict.SPAM if is_spam else Verdict.HAM)
         clues = [] if is_right else _misleading_clues(model, message, is_spam)
         is_new = message.sender not in known
-        yield Judgement(letter, number, score, model.threshold, verdict, is_new, clues)
+        yield Judgement(entry, number, score, model.threshold, verdict, is_new, clues)
 
 
 def _misleading_clues(model: Model, message: Message, is_spam: bool) -> list[Clue]:

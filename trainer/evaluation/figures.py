@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from hamkeep.config.schema import Config
 from hamkeep.trainer.evaluation.formatting import plain_percent
-from hamkeep.trainer.evaluation.runs import Judgement
+from hamkeep.trainer.evaluation.judging import Judgement
 from hamkeep.trainer.metrics import Confusion, Interval
 
 # Precision counts for more than recall, since a lost message hurts more than a missed spam.
@@ -77,7 +77,8 @@ def read_counts(counts: Confusion, config: Config) -> str:
 
 
 def _exact_interval(part: int, whole: int) -> Interval:
-    """Wilson's would condemn a limit of 1 in 1,000 on one loss in 150, which is 1 run in 7."""
+    """Wilson's interval is too narrow for rare events: after one loss in 150 it rules out a rate
+    of 1 in 1,000, though that rate gives such a loss in one run of seven."""
     return Interval(*binomtest(part, whole).proportion_ci())
 
 
