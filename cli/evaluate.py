@@ -1,6 +1,5 @@
 """`hamkeep evaluate`: measure the classifier on labelled mail."""
 
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from hamkeep.cli.evaluation_files import place_for_results
 from hamkeep.cli.judging import filtered_accounts, only_account
 from hamkeep.cli.options import AccountName, ConfigFile
 from hamkeep.cli.train import HamSources, IndexFile, SpamSources, config_or_defaults, labelled_files
@@ -60,7 +60,8 @@ def evaluate(
 
     Example: hamkeep evaluate --ham ~/Maildir --spam junk.mbox
     """
-    page_file, json_file = _writable(page_file), _writable(json_file)
+    page_file = place_for_results(page_file, "--html")
+    json_file = place_for_results(json_file, "--json")
     if page_file == json_file:
         raise UsageError("Give --html and --json different files.")
     if not (index or ham or spam):
@@ -81,19 +82,6 @@ def evaluate(
     write_file(json_file, output.as_json(result))
     write_file(page_file, output.as_page(result))
     print(f"Charts and the worst mistakes: {page_file}\nEvery figure and score: {json_file}")
-
-
-def _writable(path: Path) -> Path:
-    """Find out now, and not after a minute's work."""
-    if os.path.lexists(path) and not os.path.isfile(path):  # noqa: PTH113 (never raises)
-        raise UsageError(f"Cannot write {path}: it is not an ordinary file.")
-    real = path.resolve()
-    if not os.access(f"{real.parent}/", os.W_OK):
-        raise UsageError(
-            f"Cannot write {path}: its folder is missing or read-only. "
-            "Choose other places with --html and --json."
-        )
-    return real
 
 
 def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "Corpus":

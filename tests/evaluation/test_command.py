@@ -12,6 +12,7 @@ from scipy.stats import binomtest
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.demo.mail import MadeUpMail
+from hamkeep.cli.evaluation_files import place_for_results
 from hamkeep.config.families import FAMILIES
 from hamkeep.trainer.evaluation.corpus import from_files
 from hamkeep.trainer.evaluation.output import as_json
@@ -118,6 +119,30 @@ def test_the_worst_mistakes_are_the_planted_ones_with_their_causes(run):
     assert (lost["name"], missed["name"]) == (run.files[LOST][1], run.files[MISSED][1])
     assert min(clue["points"] for clue in lost["clues"]) > 0
     assert max(clue["points"] for clue in missed["clues"]) < 0
+
+
+def test_strangers_are_tried_and_called_made_up(run):
+    strangers = run.report["strangers"]
+    tried = {kind: moved["among"] for kind, moved in strangers["moved"].items()}
+    assert tried == {"letters": 100, "languages": 100, "notices": 50}
+    assert "made-up" in strangers["reading"]
+    assert strangers["reading"] in run.page
+    assert strangers["reading"] in " ".join(run.result.stdout.split())
+
+
+@pytest.mark.parametrize("option", ["--html", "--json"])
+def test_another_programs_file_is_left_alone(hamkeep, option):
+    other = hamkeep.home / "mine"
+    other.write_text(content := '{"format": 1, "notes": "<title>hamkeep</title>"}')
+    assert "left alone" in hamkeep.run("evaluate", option, other, status=2).stderr
+    assert other.read_text() == content
+
+
+def test_an_earlier_evaluation_or_an_empty_file_may_be_replaced(run):
+    (run.hamkeep.home / "empty").touch()
+    for name in ("hamkeep-evaluation.html", "hamkeep-evaluation.json", "empty"):
+        path = run.hamkeep.home / name
+        assert place_for_results(path, "--html") == path.resolve()
 
 
 def test_every_variant_is_tried(run):

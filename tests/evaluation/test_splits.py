@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.trainer.evaluation.comparisons.trials import Fold
 from hamkeep.trainer.evaluation.corpus import (
     Corpus,
     CorpusEntry,
@@ -18,7 +19,6 @@ from hamkeep.trainer.evaluation.splits import (
     require_enough,
     set_test_aside,
 )
-from hamkeep.trainer.evaluation.trials import Fold
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE, build_dataset
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource

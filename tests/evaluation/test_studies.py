@@ -5,16 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hamkeep.trainer.evaluation.comparisons.families import read_families
+from hamkeep.trainer.evaluation.comparisons.learning import read_learning
+from hamkeep.trainer.evaluation.comparisons.models import read_models
+from hamkeep.trainer.evaluation.comparisons.rules import Rule, top_rules
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Fold, Trial
 from hamkeep.trainer.evaluation.corpus import CorpusEntry
 from hamkeep.trainer.evaluation.curves import curves_of, missed_at
-from hamkeep.trainer.evaluation.families import read_families
 from hamkeep.trainer.evaluation.figures import read_counts
-from hamkeep.trainer.evaluation.learning import read_learning
 from hamkeep.trainer.evaluation.mistakes import Group, study_mistakes
-from hamkeep.trainer.evaluation.models import read_models
-from hamkeep.trainer.evaluation.rules import Rule, top_rules
+from hamkeep.trainer.evaluation.shortfall import study_shortfall
 from hamkeep.trainer.evaluation.splits import Split
-from hamkeep.trainer.evaluation.trials import Comparison, Fold, Trial
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.metrics import Confusion, percent
 from hamkeep.trainer.training.examples import Example
@@ -89,6 +90,25 @@ def test_mistakes_are_grouped_and_first_time_senders_stand_apart():
     assert [mistake.subject for mistake in found.spam_missed.worst] == ["far", "near"]
 
 
+@pytest.mark.parametrize(
+    ("ham", "spam", "causes", "words"),
+    [
+        ([-1, -0.5], [0.8, 0.9, -1], {"caution": 2, "unrecognised": 1}, "2 scored above your good"),
+        ([-1, 0.95], [0.8, 0.9, 2], {"overlap": 2}, "so does some of the mail given as good"),
+        ([-1, -0.5], [-0.2, -0.7, 2], {"unrecognised": 2}, "look more like your good mail"),
+    ],
+)
+def test_the_cause_is_named_when_much_spam_is_missed(ham, spam, causes, words):
+    found = study_shortfall([judged(True, x) for x in spam], [judged(False, x) for x in ham], 0.001)
+    assert found.missed == causes
+    assert words in found.reading
+
+
+def test_a_few_misses_need_no_cause():
+    spam = [judged(True, x) for x in (2, 2, 2, 2, 0)]
+    assert study_shortfall(spam, [judged(False, -1)], 0.001) is None
+
+
 def test_a_trial_counts_the_mistakes_on_held_mail(one_word_apart):
     comparison = Comparison([one_word_apart[0]], DEFAULTS)
     result = comparison.trial("")
@@ -114,7 +134,7 @@ def test_the_tree_states_its_rules_in_words(one_word_apart):
         (0, 60, 30, "More mail would help"),
         (25, 31, 30, "More features would help"),
         (0, 30, 30, "would help little"),
-        (0, 6, 2, "too few mistakes"),
+        (0, 6, 2, "almost without fault"),
     ],
 )
 def test_learning_curves_are_read(training, on_half, on_all, advice):

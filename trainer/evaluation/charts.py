@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from hamkeep.trainer.evaluation.comparisons.families import Families
+from hamkeep.trainer.evaluation.comparisons.learning import Learning
+from hamkeep.trainer.evaluation.comparisons.models import TITLES, Models
+from hamkeep.trainer.evaluation.comparisons.tuning import Tuning
 from hamkeep.trainer.evaluation.curves import Curves, Point
-from hamkeep.trainer.evaluation.families import Families
 from hamkeep.trainer.evaluation.formatting import plain_percent
-from hamkeep.trainer.evaluation.learning import Learning
-from hamkeep.trainer.evaluation.models import TITLES, Models
 from hamkeep.trainer.evaluation.run import Evaluation
-from hamkeep.trainer.evaluation.tuning import Tuning
 
 _STYLE = Path(__file__).parent / "templates/charts.mplstyle"
 _PERCENT = FuncFormatter(lambda share, _: plain_percent(share))

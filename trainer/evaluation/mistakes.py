@@ -58,9 +58,11 @@ class Mistakes:
 
 def study_mistakes(judgements: Sequence[Judgement]) -> Mistakes:
     ham = [each for each in judgements if not each.is_spam]
-    first_time = _errors([each for each in ham if each.first_time_sender], {Verdict.SPAM})
-    known = _errors([each for each in ham if not each.first_time_sender], {Verdict.SPAM})
-    missed = _errors([each for each in judgements if each.is_spam], {Verdict.HAM, Verdict.UNSURE})
+    first_time = errors_among([each for each in ham if each.first_time_sender], {Verdict.SPAM})
+    known = errors_among([each for each in ham if not each.first_time_sender], {Verdict.SPAM})
+    missed = errors_among(
+        [each for each in judgements if each.is_spam], {Verdict.HAM, Verdict.UNSURE}
+    )
     reading = (
         f"Good messages moved: {first_time.wrong:,} of {first_time.among:,} from first-time "
         f"senders, and {known.wrong:,} of {known.among:,} from known ones. "
@@ -68,7 +70,7 @@ def study_mistakes(judgements: Sequence[Judgement]) -> Mistakes:
     )
     if missed.by_kind:
         reading += f", most often {missed.by_kind[0].name} ({missed.by_kind[0].wrong:,})"
-    return Mistakes(first_time, known, _errors(ham, {Verdict.UNSURE}), missed, f"{reading}.")
+    return Mistakes(first_time, known, errors_among(ham, {Verdict.UNSURE}), missed, f"{reading}.")
 
 
 def kind_of(message: Message) -> str:
@@ -83,7 +85,7 @@ def kind_of(message: Message) -> str:
     return "HTML mail" if message.html_tags else "plain text mail"
 
 
-def _errors(judgements: Sequence[Judgement], wrong_verdicts: set[Verdict]) -> Errors:
+def errors_among(judgements: Sequence[Judgement], wrong_verdicts: set[Verdict]) -> Errors:
     def grouped(group_of: Callable[[Message], str]) -> list[Group]:
         members = defaultdict(list)
         for each in judgements:

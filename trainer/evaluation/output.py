@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from hamkeep.trainer.evaluation import baselines
 from hamkeep.trainer.evaluation.charts import draw_charts
+from hamkeep.trainer.evaluation.comparisons import baselines
+from hamkeep.trainer.evaluation.comparisons.models import TITLES
 from hamkeep.trainer.evaluation.formatting import fine_percent, plain_percent, span
-from hamkeep.trainer.evaluation.models import TITLES
+from hamkeep.trainer.evaluation.made_up_mail import KINDS
 from hamkeep.trainer.evaluation.run import Evaluation
 from hamkeep.trainer.metrics import percent
 
@@ -26,7 +27,9 @@ def as_summary(evaluation: Evaluation) -> str:
 
 def as_page(evaluation: Evaluation) -> str:
     charts = draw_charts(evaluation)
-    return _render("page.html", evaluation, charts=charts, titles=TITLES, baselines=baselines)
+    return _render(
+        "page.html", evaluation, charts=charts, titles=TITLES, kinds=KINDS, baselines=baselines
+    )
 
 
 def _render(template: str, evaluation: Evaluation, **more: object) -> str:

@@ -5,20 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hamkeep.config.schema import Config
+from hamkeep.trainer.evaluation.comparisons.families import Families, study_families
+from hamkeep.trainer.evaluation.comparisons.learning import Learning, study_learning
+from hamkeep.trainer.evaluation.comparisons.models import Models, study_models
+from hamkeep.trainer.evaluation.comparisons.rules import Rule, top_rules
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Fold
+from hamkeep.trainer.evaluation.comparisons.tuning import (
+    Tuning,
+    study_regularisation,
+    study_vocabulary,
+)
 from hamkeep.trainer.evaluation.corpus import Corpus, Order, count_scored
 from hamkeep.trainer.evaluation.curves import Curves, curves_of
-from hamkeep.trainer.evaluation.families import Families, study_families
 from hamkeep.trainer.evaluation.figures import BETA, Figures, figures_of
 from hamkeep.trainer.evaluation.judging import Judgement, judge
-from hamkeep.trainer.evaluation.learning import Learning, study_learning
 from hamkeep.trainer.evaluation.mistakes import Mistakes, study_mistakes
-from hamkeep.trainer.evaluation.models import Models, study_models
 from hamkeep.trainer.evaluation.progress import Track
 from hamkeep.trainer.evaluation.replay import Walk, plan_walk, replay
-from hamkeep.trainer.evaluation.rules import Rule, top_rules
+from hamkeep.trainer.evaluation.shortfall import Shortfall, study_shortfall
 from hamkeep.trainer.evaluation.splits import TestChoice, folds_of, require_enough, set_test_aside
-from hamkeep.trainer.evaluation.trials import Comparison, Fold
-from hamkeep.trainer.evaluation.tuning import Tuning, study_regularisation, study_vocabulary
+from hamkeep.trainer.evaluation.strangers import Strangers, study_strangers
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
 from hamkeep.trainer.training.examples import LabelSource
 
@@ -71,6 +77,8 @@ class Evaluation:
     replay: Run
     cross_validation: Run
     test: Run | None
+    shortfall: Shortfall | None
+    strangers: Strangers
     mistakes: Mistakes
     learning: Learning
     families: Families
@@ -111,6 +119,8 @@ def evaluate(
         cross_validation=_run(validated, config, curves_of(validated)),
         # The test set gets no curves and no list of mistakes, so that nobody tunes to it.
         test=_run(tested, config, None) if tested else None,
+        shortfall=_shortfall(replayed, validated, config),
+        strangers=study_strangers(entries, config, track),
         mistakes=study_mistakes(replayed),
         learning=study_learning(comparison, track),
         families=study_families(comparison, track),
@@ -119,6 +129,15 @@ def evaluate(
         models=study_models(comparison, track),
         tree_rules=top_rules(comparison.folds[0].select(without, VOCABULARY_SIZE), splits[0]),
     )
+
+
+def _shortfall(
+    replayed: Sequence[Judgement], validated: Sequence[Judgement], config: Config
+) -> Shortfall | None:
+    """Where all the spam is recent, the replay has no good mail to compare it with."""
+    ham = [each for each in replayed if not each.is_spam]
+    ham = ham or [each for each in validated if not each.is_spam]
+    return study_shortfall([each for each in replayed if each.is_spam], ham, config.max_ham_loss)
 
 
 def _describe(corpus: Corpus) -> Mail:

@@ -9,9 +9,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from hamkeep.trainer.mail.auth_results import entry_hop
 from hamkeep.trainer.mail.limits import FAULT_WORDS
 from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.trace import Trace
+from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY
 
 _MAX_DETAILS = 3
 _HOST_NAME = re.compile(r"[a-z][a-z-]{3,}(?:\.[a-z-]+)?", re.IGNORECASE)
@@ -213,7 +214,7 @@ def _with_details(topic: _Topic, tokens: Collection[str], message: Message) -> s
 
 def _sending_server(message: Message) -> str:
     """The one that handed the message to the user's provider."""
-    hop = entry_hop(message)
+    hop = Trace(message).entry_hop(UNKNOWN_BOUNDARY)
     if hop is None:
         return ""
     return hop.ip if hop.host in ("", "unknown") else hop.host

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from hamkeep.trainer.evaluation.baselines import learn_network, learn_tree
+from hamkeep.trainer.evaluation.comparisons.baselines import learn_network, learn_tree
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Trial, linear
 from hamkeep.trainer.evaluation.formatting import listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Comparison, Trial, linear
 from hamkeep.trainer.training.fitting import ModelKind
 
 TITLES = {

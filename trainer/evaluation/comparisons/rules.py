@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hamkeep.config.text import printable
-from hamkeep.trainer.evaluation.baselines import Tree
+from hamkeep.trainer.evaluation.comparisons.baselines import Tree
+from hamkeep.trainer.evaluation.comparisons.trials import Fold
 from hamkeep.trainer.evaluation.splits import Split
-from hamkeep.trainer.evaluation.trials import Fold
 from hamkeep.trainer.features.extraction import feature_names
 from hamkeep.trainer.scoring.explanation import MAX_CLUE_CHARS
 from hamkeep.trainer.scoring.wording import feature_words

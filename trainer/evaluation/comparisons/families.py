@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from hamkeep.config.families import FAMILIES
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Trial
 from hamkeep.trainer.evaluation.formatting import listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Comparison, Trial
 
 
 @dataclass(frozen=True)

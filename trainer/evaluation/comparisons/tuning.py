@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Trial, linear
 from hamkeep.trainer.evaluation.formatting import fine_percent, listed
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Comparison, Trial, linear
 from hamkeep.trainer.training.dataset import VOCABULARY_SIZE
 
 _VOCABULARY_SIZES = sorted({100, 300, 1000, 3000, 10_000, 50_000, VOCABULARY_SIZE})

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from hamkeep.trainer.evaluation.comparisons.trials import Comparison, Trial
 from hamkeep.trainer.evaluation.progress import Track
-from hamkeep.trainer.evaluation.trials import Comparison, Trial
 from hamkeep.trainer.metrics import percent
 
 _LEAST_ERRORS_TO_READ = 10
@@ -27,12 +27,13 @@ def study_learning(comparison: Comparison, track: Track) -> Learning:
 
 def read_learning(training: Trial, on_half: Trial, on_all: Trial) -> str:
     facts = (
-        f"The model gets {percent(training.error_rate)} of the mail it learned wrong, and "
+        f"Cut at a score of zero, it gets {percent(training.error_rate)} of the mail it learned "
+        "wrong, and "
         f"{percent(on_all.error_rate)} of other mail; with half as much to learn from, "
         f"{percent(on_half.error_rate)}."
     )
     if on_all.errors < _LEAST_ERRORS_TO_READ:
-        advice = "There are too few mistakes to tell whether more mail or more features would help."
+        advice = "Threshold aside, it tells spam from good mail almost without fault."
     elif training.error_rate > on_all.error_rate / 2:
         advice = "More features would help, or truer labels: it cannot fit even what it has seen."
     elif on_all.error_rate < on_half.error_rate * _STILL_FALLING:

@@ -1,0 +1,1 @@
+"""Variants of the classifier, each tried on the same folds."""
