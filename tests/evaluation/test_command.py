@@ -48,7 +48,7 @@ def run(tmp_path_factory):
         raw = mail.spam() if is_spam else mail.ham()
         if place == LOST:
             raw = mail.spam(
-                sender="reset@new.example", subject=f"=?utf-8?q?=1B=E2=80=AE?= {MARKUP}"
+                sender="reset@new.example", subject=f"{MARKUP} =?utf-8?q?=1B=E2=80=AE?="
             )
         elif place == MISSED:
             raw = mail.ham()
