@@ -9,10 +9,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from bench.accuracy import made_up
 from hamkeep.trainer.mail.headers import LIST_FIELDS
 from hamkeep.trainer.mail.message import parse
 from tests.support.corpus import folder, labelled
+from tests.trainer import spun_mail
 
 _SCRATCH = tempfile.TemporaryDirectory(prefix="hamkeep-bench-")
 _SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:re:|fwd?:|\[[^\]]*\]))*\s*", re.IGNORECASE)
@@ -102,7 +102,7 @@ def _mixed_up(real, made_up_raws, is_spam):
 def household():
     """Made-up mail of 80 shops and some real newsletters, against present-day spam."""
     ham, spam = split(present_day_mail("mailbox"))
-    ham = _mixed_up(ham[:100], made_up.good_mail("shops", "en", 600), is_spam=False)
+    ham = _mixed_up(ham[:100], spun_mail.good_mail("shops", "en", 600), is_spam=False)
     return _mailbox(ham, spam, 500, 200, holds={"newsletters"})
 
 
@@ -110,8 +110,8 @@ def german():
     """Made-up German shops and clubs, against made-up spam and the real spam that is German."""
     _, spam = split(present_day_mail("mailbox"))
     in_german = [entry for entry in spam if {"Sie", "und"} <= {*message_at(entry[1]).text.split()}]
-    ham = _mixed_up([], made_up.good_mail("german-good", "de", 450), is_spam=False)
-    return _mailbox(ham, _mixed_up(in_german, made_up.spam("german-spam", 150), True), 300, 130)
+    ham = _mixed_up([], spun_mail.good_mail("german-good", "de", 450), is_spam=False)
+    return _mailbox(ham, _mixed_up(in_german, spun_mail.spam("german-spam", 150), True), 300, 130)
 
 
 MAILBOXES = {

@@ -1,19 +1,18 @@
 """Good mail of kinds that a mailbox never held: how much of it is moved?"""
 
-import re
 from functools import cache
 
 from bench.accuracy.mailboxes import MAILBOXES, message_at, present_day_mail, split, stored
 from bench.accuracy.walks import judged, show
-from hamkeep.trainer.evaluation.made_up_mail import strangers_mail
 from hamkeep.trainer.evaluation.routes import by_routes_of
+from tests.trainer.strangers import as_sent
 
-_WEBMAIL = re.compile(rb"(?:webmail|postbox|homenet)\.example")
-_MADE_UP_LETTERS = {
+_MADE_UP = {
     "made-up English": "letters",
     "made-up Turkish": "languages-turkish",
     "made-up German": "languages-german",
     "made-up others": "languages-other",
+    "made-up notices": "notices",
 }
 
 
@@ -23,21 +22,13 @@ def kinds():
     mail = {name: present_day_mail(name) for name in ("letters", "languages", "notices")}
     mail["newsletters"] = split(present_day_mail("mailbox"))[0][-150:]
     files = {name: [path for _, path in entries] for name, entries in mail.items()}
-    for name, kind in _MADE_UP_LETTERS.items():
-        from_gmail = [_WEBMAIL.sub(b"gmail.com", raw) for raw in strangers_mail(kind)]
-        files[name] = _sent_like(files["letters"], from_gmail)
-    files["made-up notices"] = _sent_like(files["languages"], strangers_mail("notices"))
-    return files
-
-
-def _sent_like(paths, raws):
-    return [stored(raw) for raw in by_routes_of([message_at(path) for path in paths], raws)]
+    return files | {name: list(map(stored, as_sent(kind))) for name, kind in _MADE_UP.items()}
 
 
 def by_own_route(paths, mailbox):
     """Copies that came the way of the mailbox's own good mail."""
-    own = [path for _, path in split(mailbox.learned)[0]]
-    return _sent_like(own, [path.read_bytes() for path in paths])
+    own = [message_at(path) for _, path in split(mailbox.learned)[0]]
+    return [stored(raw) for raw in by_routes_of(own, [path.read_bytes() for path in paths])]
 
 
 def strangers(name, filters):
@@ -51,11 +42,11 @@ def strangers(name, filters):
         each.train(mailbox.learned)
         if mailbox.later:
             show(f"{name}: its own later mail", each, judged(each, mailbox.later))
-        for kind, (as_sent, rerouted) in tried.items():
-            moved = [is_moved for _, is_moved in each.judge(as_sent + rerouted)]
+        for kind, (paths, rerouted) in tried.items():
+            moved = [is_moved for _, is_moved in each.judge(paths + rerouted)]
             print(
-                f"{name + ': ' + kind:<34} {each.name:<10} moved {_share(moved[: len(as_sent)])}  "
-                f"by the mailbox's own route {_share(moved[len(as_sent) :])}",
+                f"{name + ': ' + kind:<34} {each.name:<10} moved {_share(moved[: len(paths)])}  "
+                f"by the mailbox's own route {_share(moved[len(paths) :])}",
                 flush=True,
             )
 
