@@ -8,8 +8,10 @@ from functools import partial
 from hamkeep.trainer.batch.pool import parallel_map
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import STDIN, UnreadableFile, read_file
+from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.batches import LabelledBatch, digest
+from hamkeep.trainer.training.boundary import boundary_of_files
 from hamkeep.trainer.training.examples import Example, LabelSource
 
 Scored = tuple[str, float] | UnreadableFile
@@ -43,7 +45,8 @@ def score_files(model: Model, files: Sequence[str]) -> Iterator[Scored]:
 def digesting(files: Sequence[tuple[bool, str]]) -> Iterator[Callable[[], Digest]]:
     """Start on these labelled files, and give a function that waits for the result."""
     needs_stdin = any(name == STDIN for _, name in files)
-    with parallel_map(_digest, files, in_this_process=needs_stdin) as parts:
+    job = partial(_digest, boundary_of_files(files))
+    with parallel_map(job, files, in_this_process=needs_stdin) as parts:
         yield partial(_join, parts)
 
 
@@ -62,7 +65,7 @@ def _score(model: Model, files: Sequence[str]) -> list[Scored]:
     return [(entry, next(scores)) if isinstance(entry, str) else entry for entry in entries]
 
 
-def _digest(files: Sequence[tuple[bool, str]]) -> Digest:
+def _digest(boundary: TrustBoundary, files: Sequence[tuple[bool, str]]) -> Digest:
     result = Digest()
 
     def examples() -> Iterator[Example]:
@@ -74,7 +77,7 @@ def _digest(files: Sequence[tuple[bool, str]]) -> Digest:
                     result.names.append(entry[0])
                     yield Example(parse(entry[1]), is_spam, LabelSource.PRESUMED)
 
-    result.batches += digest(examples())
+    result.batches += digest(examples(), boundary)
     return result
 
 

@@ -15,6 +15,7 @@ from hamkeep.trainer.features.shape import shape_tokens
 from hamkeep.trainer.features.spelling import DISGUISE_MEASURES, MEASURES, Spellings
 from hamkeep.trainer.features.words import MessageWords, Texts, texts_of
 from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
 
 # Raise this whenever the same message would get other keys. An older model goes on scoring by the
 # keys that it knows, so a key must keep its meaning: give a changed feature a new token.
@@ -42,8 +43,9 @@ class Sample(NamedTuple):
     header: list[int]
 
 
-def sample(message: Message) -> Sample:
-    return Sample(texts_of(message), _hash(shape_tokens(message)), _hash(header_tokens(message)))
+def sample(message: Message, boundary: TrustBoundary = UNKNOWN_BOUNDARY) -> Sample:
+    header = header_tokens(message, boundary)
+    return Sample(texts_of(message), _hash(shape_tokens(message)), _hash(header))
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,12 @@ def extract(samples: Sequence[Sample]) -> FeatureBatch:
     return FeatureBatch(keys, rows, passages.span(first, last), words.spellings())
 
 
-def feature_names(message: Message) -> dict[int, str]:
+def feature_names(message: Message, boundary: TrustBoundary = UNKNOWN_BOUNDARY) -> dict[int, str]:
     """Words for each key that the message may have. They quote it, so show them with care."""
     names = MessageWords([texts_of(message)]).names()
     names.update(zip(SPELLING_KEYS.tolist(), MEASURES, strict=True))
-    for kind, tokenise in ((Kind.SHAPE, shape_tokens), (Kind.HEADER, header_tokens)):
-        tokens = tokenise(message)
+    shape, header = shape_tokens(message), header_tokens(message, boundary)
+    for kind, tokens in ((Kind.SHAPE, shape), (Kind.HEADER, header)):
         names.update(zip(_keys(kind, _hash(tokens)).tolist(), tokens, strict=True))
     return names
 

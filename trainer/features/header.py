@@ -7,7 +7,7 @@ from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.mail.headers import addresses_in, signers_of
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.trace import authentication
-from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
+from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 
 _RECENT = 256  # Most addresses and forms recur within a message, or in the next few.
 _MAX_RECIPIENTS = _MAX_NAME_WORDS = 4
@@ -31,7 +31,7 @@ _TELLING_VALUES = (
 )
 
 
-def header_tokens(message: Message, boundary: TrustBoundary = UNKNOWN_BOUNDARY) -> list[str]:
+def header_tokens(message: Message, boundary: TrustBoundary) -> list[str]:
     tokens = ["header field: " + name for name in message.headers]
     domain = domain_of(message.sender)
     if message.sender:

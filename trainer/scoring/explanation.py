@@ -45,7 +45,7 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     """With up to `clues` pieces of evidence each way, the strongest first."""
     message = model.deciding_reading(message)
     _, keys, points = model.points([message])
-    merged = _merged_clues(message, keys, points)
+    merged = _merged_clues(model, message, keys, points)
 
     def strongest(direction: int) -> list[Clue]:
         pointing = [clue for clue in merged if direction * clue.points > 0]
@@ -58,9 +58,9 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     return Explanation(model.score(message), model.threshold, strongest(1), strongest(-1), families)
 
 
-def _merged_clues(message: Message, keys: Keys, points: Floats) -> list[Clue]:
+def _merged_clues(model: Model, message: Message, keys: Keys, points: Floats) -> list[Clue]:
     """Features that a user would see as one thing make one clue, with the sum of their points."""
-    tokens = feature_names(message)
+    tokens = feature_names(message, model.boundary)
     words = clue_words(tokens.values(), message)
     totals: defaultdict[str, float] = defaultdict(float)
     for key, part in zip(keys.tolist(), points.tolist(), strict=True):

@@ -18,6 +18,7 @@ from hamkeep.trainer.features import extraction
 from hamkeep.trainer.features.extraction import FEATURE_VERSION
 from hamkeep.trainer.features.keys import Floats, Indexes, Keys, find
 from hamkeep.trainer.mail.message import Message
+from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
 from hamkeep.trainer.scoring.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 1
@@ -66,6 +67,8 @@ class Model:
     lexicon: Keys
     threshold: float
     summary: Summary
+    boundary: TrustBoundary = UNKNOWN_BOUNDARY
+    """By which authentication was read in training, and so must be read in scoring."""
 
     def __post_init__(self) -> None:
         is_whole = (
@@ -99,14 +102,17 @@ class Model:
     def _score_readings(self, readings: Iterable[Message]) -> list[float]:
         return [
             score
-            for batch in extraction.batches(map(extraction.sample, readings))
+            for batch in extraction.batches(map(self._sample, readings))
             for score in self._evidence(batch)[1].scores().tolist()
         ]
 
     def points(self, messages: Sequence[Message]) -> tuple[Indexes, Keys, Floats]:
         """Message, key and part of the score, for each known feature in one of `batches`."""
-        keys, evidence = self._evidence(list(map(extraction.sample, messages)))
+        keys, evidence = self._evidence(list(map(self._sample, messages)))
         return evidence.row, keys, evidence.points()
+
+    def _sample(self, message: Message) -> extraction.Sample:
+        return extraction.sample(message, self.boundary)
 
     def _evidence(self, samples: Sequence[extraction.Sample]) -> tuple[Keys, Evidence]:
         extract = extraction.extract(samples)
@@ -133,6 +139,7 @@ class Model:
             "features": FEATURE_VERSION,
             "threshold": self.threshold,
             "summary": asdict(self.summary),
+            "boundary": self.boundary.to_json(),
         }
         arrays = {name: getattr(self, name) for name in _ARRAYS}
         archive = BytesIO()
@@ -154,6 +161,7 @@ class Model:
                     lexicon,
                     float(facts["threshold"]),
                     Summary(**facts["summary"]),
+                    TrustBoundary.from_json(facts.get("boundary", "{}")),
                 )
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise UsageError(f"Cannot read the model {path}: {error.strerror}.") from error

@@ -8,6 +8,7 @@ import numpy as np
 from hamkeep.trainer.features.extraction import FeatureBatch, Sample, batches, extract, sample
 from hamkeep.trainer.features.keys import Mask
 from hamkeep.trainer.mail.headers import LIST_FIELDS
+from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.training.examples import Example, LabelSource
 
 
@@ -18,17 +19,21 @@ class LabelledBatch:
     is_list_mail: Mask
     bases: tuple[LabelSource, ...]
     senders: tuple[str, ...]
+    boundary: TrustBoundary
 
 
-def digest(examples: Iterable[Example]) -> list[LabelledBatch]:
-    columns = (zip(*batch, strict=True) for batch in batches(map(_row, examples)))
+def digest(examples: Iterable[Example], boundary: TrustBoundary) -> list[LabelledBatch]:
+    rows = (_row(example, boundary) for example in examples)
+    columns = (zip(*batch, strict=True) for batch in batches(rows))
     return [
-        LabelledBatch(extract(samples), np.array(is_spam), np.array(is_listed), bases, senders)
+        LabelledBatch(
+            extract(samples), np.array(is_spam), np.array(is_listed), bases, senders, boundary
+        )
         for samples, is_spam, is_listed, bases, senders in columns
     ]
 
 
-def _row(example: Example) -> tuple[Sample, bool, bool, LabelSource, str]:
+def _row(example: Example, boundary: TrustBoundary) -> tuple[Sample, bool, bool, LabelSource, str]:
     message = example.message.fullest_reading()
     is_listed = not LIST_FIELDS.isdisjoint(message.headers)
-    return sample(message), example.is_spam, is_listed, example.basis, message.sender
+    return sample(message, boundary), example.is_spam, is_listed, example.basis, message.sender

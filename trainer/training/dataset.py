@@ -21,7 +21,9 @@ from hamkeep.trainer.features.keys import (
 )
 from hamkeep.trainer.features.spelling import dictionary_words
 from hamkeep.trainer.mail.domains import domain_of
+from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.training.batches import LabelledBatch, digest
+from hamkeep.trainer.training.boundary import with_boundary
 from hamkeep.trainer.training.examples import USER_LABELS, Example, NotEnoughMail
 
 VOCABULARY_SIZE = 50_000
@@ -52,6 +54,7 @@ class Dataset:
     is_list_mail: Mask
     positions: Positions  # Shared, whole, by all that is cut from one dataset.
     positions_row: Indexes
+    boundary: TrustBoundary
 
     def __len__(self) -> int:
         return len(self.is_spam)
@@ -93,15 +96,18 @@ class Dataset:
         return np.isin(self.basis, np.array(USER_LABELS))
 
 
-def build_dataset(examples: Iterable[Example]) -> Dataset:
+def build_dataset(examples: Iterable[Example], boundary: TrustBoundary | None = None) -> Dataset:
     """Read the examples once, keeping their features and not their messages."""
-    return join_batches(digest(examples))
+    if boundary is None:
+        boundary, examples = with_boundary(examples)
+    return join_batches(digest(examples, boundary))
 
 
 def join_batches(batches: list[LabelledBatch]) -> Dataset:
     """Empties `batches` as it goes, so that memory holds each feature once."""
     if not batches:
         raise NotEnoughMail(0, 0)
+    boundary = batches[0].boundary
     is_spam = np.concatenate([batch.is_spam for batch in batches])
     is_list_mail = np.concatenate([batch.is_list_mail for batch in batches])
     bases = [basis for batch in batches for basis in batch.bases]
@@ -120,6 +126,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         is_list_mail,
         Positions(places, keys),
         np.arange(len(is_spam)),
+        boundary,
     )
 
 

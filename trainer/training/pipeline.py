@@ -9,6 +9,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.families import FAMILIES
 from hamkeep.config.schema import ModelSettings
 from hamkeep.trainer.features.keys import Floats, Mask
+from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.scoring.model import Model, Summary
 from hamkeep.trainer.training import label_noise
 from hamkeep.trainer.training.cross_validation import Recipe, validate
@@ -36,9 +37,11 @@ def train(
     max_ham_loss: float,
     settings: ModelSettings,
     inbox_spam_share: float | None = None,
+    boundary: TrustBoundary | None = None,
 ) -> Training:
+    """Without a `boundary`, it is learned from the examples."""
     return train_on(
-        build_dataset(examples),
+        build_dataset(examples, boundary),
         target_precision=target_precision,
         max_ham_loss=max_ham_loss,
         settings=settings,
@@ -71,7 +74,9 @@ def train_on(
     summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets, held_out.narrowness)
     final = recipe.fit()
     scales, weights = final.scales.astype(np.float32), final.weights.astype(np.float32)
-    model = Model(final.keys, scales, weights, dataset.lexicon, threshold, summary)
+    model = Model(
+        final.keys, scales, weights, dataset.lexicon, threshold, summary, dataset.boundary
+    )
     is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
     doubted = np.flatnonzero(is_disputed & (dataset.basis == LabelSource.PRESUMED))
     return Training(model, scores.tolist(), doubted.tolist(), recipe)

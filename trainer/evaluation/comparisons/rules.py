@@ -37,7 +37,8 @@ def top_rules(fold: Fold, split: Split) -> list[Rule]:
     def name(feature: int) -> str:
         holder = split.learned[matrix[:, [feature]].nonzero()[0][0]]
         key = int(fold.learned.keys[tree.columns[feature]])
-        return printable(feature_words(feature_names(holder.example.message)[key]), MAX_CLUE_CHARS)
+        names = feature_names(holder.example.message, fold.learned.boundary)
+        return printable(feature_words(names[key]), MAX_CLUE_CHARS)
 
     def rule(leaf: int, size: int) -> Rule:
         row = int(np.argmax(leaves == leaf))
