@@ -59,9 +59,9 @@ def explain(
 
 
 def _read_one(source: str) -> bytes:
-    from hamkeep.trainer.mail.sources import read_source
+    from hamkeep.trainer.mail.sources import read_file
 
-    found = list(islice(read_source(source), 2))
+    found = list(islice(read_file(source), 2))
     if len(found) != 1:
         amount = "several messages" if found else "no message"
         raise UsageError(f"{safe_name(source)} holds {amount}. Give a single one.")

@@ -140,9 +140,15 @@ def test_a_name_cannot_forge_a_line(hamkeep, model):
     assert (name, verdict) == ("a 9 ham b [2J", "spam")
 
 
-@pytest.mark.parametrize(
-    ("raw", "status"), [(SPAM, 0), (HAM, 3), (b"", 3)], ids=["spam", "ham", "empty"]
-)
+def test_an_empty_file_or_one_that_is_no_mail_is_reported_and_not_scored(hamkeep, model):
+    write(hamkeep.home / "mail", [b"", SPAM, b"Shopping list\n"])
+    result = hamkeep.run("score", *model, "--exit-status", "mail", status=1)
+    assert [row[0] for row in rows(result)] == ["mail/0001.eml"]
+    assert "0000.eml: it is empty" in result.stderr
+    assert "0002.eml: it is not mail" in result.stderr
+
+
+@pytest.mark.parametrize(("raw", "status"), [(SPAM, 0), (HAM, 3)], ids=["spam", "ham"])
 def test_the_exit_status_is_zero_for_spam_alone(hamkeep, model, raw, status):
     result = hamkeep.run("score", *model, "--exit-status", "-", input=raw.decode(), status=status)
     assert rows(result)[0][0] == "-"

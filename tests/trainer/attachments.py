@@ -32,8 +32,8 @@ def file(content, content_type, name):
     )
 
 
-def several(*parts, kind="mixed"):
-    boundary = f"b{zlib.crc32(''.join(parts).encode()):x}"
+def several(*parts, kind="mixed", boundary=None):
+    boundary = boundary or f"b{zlib.crc32(''.join(parts).encode()):x}"
     body = "".join(f"--{boundary}\n{part}\n" for part in parts)
     return part(f"{body}--{boundary}--", f"multipart/{kind}; boundary={boundary}")
 
@@ -112,7 +112,7 @@ ELSEWHERE = {
         for name, attach in FILES.items()
     },
     "enclosed message": lambda body, text: several(
-        part(body), part(letter(part(text)).decode(), "message/rfc822")
+        part(body), part(letter(part(text), domain="other.example").decode(), "message/rfc822")
     ),
     "descriptions of pictures": lambda body, text: html_part(
         body + each_line('<img src="http://x.example.net/a.png" alt="{}">', text)

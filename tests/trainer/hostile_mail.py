@@ -3,6 +3,10 @@
 Each is built at 1/scale of its full size, so that tests can use small ones.
 """
 
+import zlib
+
+from tests.trainer.attachments import UNTYPED, file, letter, pdf_of, several
+
 PITCH = "cheap watches for sale"
 TOP = "From: seller@shop.example\nSubject: offer\n"
 MB = 1_000_000
@@ -44,6 +48,26 @@ def numbered(template, count):
 
 def reopened_tags(count, padding=""):
     return html(f"<p>{numbered('<b x={}' + padding + '>', count)}{'<p>x' * count} {PITCH}")
+
+
+def pdf_bomb(operators, megabytes):
+    """A page that unpacks to so many megabytes of these operators."""
+    packer, block = zlib.compressobj(), operators * (MB // len(operators))
+    first, repeated = (packer.compress(block) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    return pdf_of(first + repeated * (megabytes - 1))
+
+
+def attached(content, name, copies=1):
+    return multipart(f"\n{PITCH}", *[file(content, UNTYPED, name)] * copies)
+
+
+def styled(sheet, page):
+    return html(f"<style>{sheet}</style>{page}{PITCH}")
+
+
+def messages_within(depth):
+    inner = file(messages_within(depth - 1), UNTYPED, "a.eml") if depth else "\nx"
+    return letter(several(inner, inner))
 
 
 HOSTILE = {
@@ -95,5 +119,61 @@ HOSTILE = {
         f"<style>{'.a{color:red;font-size:9px}' * (30_000 // s)}</style>"
         + numbered("<p class='a a a a' style='top:{}'>x", 4_000 // s)
         + PITCH
+    ),
+    "selectors that backtrack": lambda s: styled(
+        numbered("q{} " + "div " * 30 + "{{color:red}}", 100) + f"p {'div ' * 99}{{top:0}}",
+        "<p></p>" + "<div>" * (5_000 // s),
+    ),
+    "selectors within selectors": lambda s: styled(
+        f":is(q {'div ' * 30}),div:has({'div ' * 30}q),:nth-child(1 of q {'div ' * 30}){{top:0}}",
+        "<div>" * (500 // s),
+    ),
+    "selectors that count siblings": lambda s: styled(
+        numbered("p:nth-last-of-type({}){{top:0}}", 1_000), "<p>x" * (9_000 // s)
+    ),
+    "20,000 rules on 9,000 elements": lambda s: styled(
+        numbered("p:not(.a{0}){{top:{0}px}}", 20_000 // s), "<p>x" * (9_000 // s)
+    ),
+    "rules that search long attributes": lambda s: styled(
+        numbered("[a*=aaaaaaaab{}]{{top:0}}", 10_000 // s), f"<p a={'a' * (700_000 // s)}>"
+    ),
+    "rules that search long lists of classes": lambda s: styled(
+        numbered(".aaaaa{}{{top:0}}", 10_000 // s), f"<p class='{'aaaaaaaaa ' * (70_000 // s)}'>"
+    ),
+    "20,000 media queries": lambda s: styled(
+        numbered("@media (min-width:{}px){{p{{top:0}}}}", 20_000 // s), "<p>"
+    ),
+    "style nested 100,000 deep": lambda s: styled(
+        "@media all{" * (20_000 // s) + "p{color:" + "rgb(" * (100_000 // s), "<p>"
+    ),
+    "56,000 different colours": lambda s: html(
+        numbered(f"<p style='{numbered('color:#{{0:05x}}{};', 8)}'>", 7_000 // s) + PITCH
+    ),
+    "9,000 different colour attributes": lambda s: html(
+        numbered("<p bgcolor='a((((((((((((((((((((((({}'>", 9_000 // s) + PITCH
+    ),
+    "megabyte of overrides": lambda s: plain(
+        PITCH + "\u202ea" * (MB // 4 // s), "Content-Type: text/plain; charset=utf-8\n"
+    ),
+    "PDF that unpacks to 1 GB": lambda s: attached(pdf_bomb(b" ", 1_000 // s), "a.pdf"),
+    "10 PDFs of 5 million words": lambda s: attached(
+        pdf_bomb(b"BT /F 9 Tf (a)Tj ET ", 100 // s), "a.pdf", 10 // s
+    ),
+    "calendars of 20,000 events": lambda s: attached(
+        numbered("SUMMARY:{}\n", 20_000 // s), "a.ics", 10 // s
+    ),
+    "20 attached pages of nested tags": lambda s: attached("<div>" * (50_000 // s), "a.htm", 20),
+    "attached pages with costly styles": lambda s: attached(
+        f"<style>{numbered('p:not(.a{0}){{top:{0}px}}', 2_000 // s)}</style>"
+        + numbered("<p style='color:#{:06x}'>x", 7_000 // s),
+        "a.htm",
+        5,
+    ),
+    "SVG of nested entities": lambda s: attached(
+        "<!DOCTYPE svg [" + numbered('<!ENTITY a{0}x "&a{0};&a{0};">', 99) + "]><svg>&a9x;", "a.svg"
+    ),
+    "messages attached 8 deep": lambda s: attached(messages_within(8 // s), "a.eml", 5),
+    "60 MB of files before the text": lambda s: multipart(
+        *[attachment(3 * MB // s).replace("application/pdf", "image/png")] * 20, f"\n{PITCH}"
     ),
 }

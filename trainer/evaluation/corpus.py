@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal
 
 from hamkeep.trainer.mail.message import parse
-from hamkeep.trainer.mail.sources import read_file
+from hamkeep.trainer.mail.sources import read_source
 from hamkeep.trainer.training.examples import USER_LABELS, Example, LabelSource
 
 Order = Literal["arrival", "index", "shuffled"]
@@ -59,7 +59,7 @@ def from_files(files: Iterable[tuple[bool, str]], *, in_order: bool, limit: int)
     entries = (
         CorpusEntry(name, Example(parse(raw), is_spam, LabelSource.PRESUMED))
         for is_spam, file in files
-        for name, raw in read_file(file)
+        for name, raw in read_source(file)
     )
     if in_order:
         return Corpus(list(deque(entries, limit)), "index", limit)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from hamkeep.trainer.mail import charsets
 from hamkeep.trainer.mail.bidi import as_shown
 from hamkeep.trainer.mail.file_kinds import FileKind, kind_of
-from hamkeep.trainer.mail.html import Link, Page, read_html
 from hamkeep.trainer.mail.limits import (
     DOCUMENT_SECONDS,
     MAX_ATTACHMENTS_READ,
@@ -16,6 +15,7 @@ from hamkeep.trainer.mail.limits import (
     SHORT_BODY_LETTERS,
     Fault,
 )
+from hamkeep.trainer.mail.markup.html import Link, Page, read_html
 from hamkeep.trainer.mail.mime import Part, take_apart
 
 _WRITTEN_URL = re.compile(rf"https?://[^\s<>\"]{{1,{MAX_VALUE_CHARS}}}")
@@ -133,7 +133,7 @@ def _files(parts: list[Part]) -> list[tuple[FileKind, Part]]:
 
 def _file_text(kind: FileKind, part: Part, seconds: float) -> str:
     """What is wrong with an attachment is no fault of the message: it costs only that text."""
-    from hamkeep.trainer.mail.documents import read_document
+    from hamkeep.trainer.mail.documents.client import read_document
 
     if kind == FileKind.PDF:
         return read_document(kind, part.content, seconds)

@@ -12,7 +12,9 @@ from hamkeep.trainer.mail.limits import Fault
 _LABEL = re.compile(r"charset\s{0,9}=[\s\"']{0,9}([\w.:-]{1,40})", re.ASCII)
 _META_BYTES = 4096
 # Python's codecs for Windows and DOS code pages and the like. Its others are no charsets.
-_PYTHON_CHARSET = re.compile(r"cp\d+|iso\d.*|euc.*|mac-.*|utf-(?:8|16|32).*|shift_jis.*|hz|johab")
+_PYTHON_CHARSET = re.compile(
+    r"cp\d+|(?:iso8859|euc|mac-|utf-(?:8|16|32)|shift_jis).*|iso2022_kr|gbk|hz|johab"
+)
 # The WHATWG bars these from the web, but mail programs show them.
 _MAIL_ONLY = ("iso-2022-kr", "csiso2022kr", "hz-gb-2312")
 
@@ -65,7 +67,7 @@ def _python_codec(label: str) -> str | None:
         name = codecs.lookup(label).name
     except LookupError:
         return None
-    return name if _PYTHON_CHARSET.fullmatch(name) or name == "gbk" else None
+    return name if _PYTHON_CHARSET.fullmatch(name) else None
 
 
 def _label_in_meta(content: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+MAX_FILE_BYTES = 64 * 1024 * 1024  # Of one message, with the attachments that are not read.
 MAX_MESSAGE_BYTES = 10 * 1024 * 1024
 MAX_HEADER_BYTES = 32 * 1024
 MAX_HEADER_REPEATS = 100
@@ -15,7 +16,7 @@ MAX_LINKS = 1_000
 MAX_VALUE_CHARS = 2_000
 
 SHORT_BODY_LETTERS = 300  # About 60 words. With fewer, the attachments and the like are read too.
-MAX_ATTACHMENTS_READ = 5
+MAX_ATTACHMENTS_READ = 4
 MAX_ATTACHMENT_BYTES = 1024 * 1024
 MAX_ATTACHMENT_TEXT_BYTES = 256 * 1024
 DOCUMENT_SECONDS = 0.4  # Of CPU time, shared between the PDFs and calendars of a message.

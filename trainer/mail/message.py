@@ -13,8 +13,8 @@ from hamkeep.trainer.mail.headers import (
     read_header,
     split_message,
 )
-from hamkeep.trainer.mail.html import Image, Link
 from hamkeep.trainer.mail.limits import FAULT_WORDS, MAX_LINKS, MAX_MESSAGE_BYTES, Fault
+from hamkeep.trainer.mail.markup.html import Image, Link
 from hamkeep.trainer.mail.mime import Part, normalise, take_apart
 from hamkeep.trainer.mail.received import is_from_outside, read_hop
 

@@ -12,6 +12,7 @@ from hamkeep.trainer.mail.file_kinds import bytes_to_read, is_body_text
 from hamkeep.trainer.mail.headers import Header, read_header, split_message
 from hamkeep.trainer.mail.limits import (
     MAX_DEPTH,
+    MAX_FILE_BYTES,
     MAX_MESSAGE_BYTES,
     MAX_PARTS,
     MAX_TEXT_CHARS,
@@ -40,6 +41,8 @@ _BOUNDARY_LINE = re.compile(
 _LAYOUT_FIELD = re.compile(
     rb"\n(%b) *+:(.*+(?:\n[ \t].*+)*+)" % "|".join(_LAYOUT).encode(), re.IGNORECASE
 )
+_PART_HEADER_END = re.compile(rb"\n\r*+\n")
+_MAX_PART_HEADER_BYTES = 4096
 _BASE64_LINE = re.compile(rb"^[A-Za-z0-9+/]++(?==*+[ \t]*+$)", re.MULTILINE)
 _MAX_BROKEN_BYTES = 5 * MAX_TEXT_CHARS
 
@@ -82,6 +85,8 @@ def take_apart(raw: bytes, faults: set[Fault]) -> tuple[Header, list[Part]]:
 
 def normalise(raw: bytes, faults: set[Fault]) -> bytes:
     """Undo what saving to a file does: other line ends, a BOM, an mbox From line."""
+    if len(raw) > MAX_MESSAGE_BYTES:
+        raw = _without_unread_files(raw[:MAX_FILE_BYTES])
     if len(raw) >= MAX_MESSAGE_BYTES:
         faults.add(Fault.MESSAGE_TOO_BIG)
         raw = raw[:MAX_MESSAGE_BYTES]
@@ -105,7 +110,7 @@ def _read_parts(
     try:
         if not body or body.isspace():
             return [_describe(parse_email_tree(header, mode="lazy"))]
-        if len(raw) < _SMALL_BODY_BYTES or _is_cheap_as_a_tree(raw):
+        if _is_cheap_as_a_tree(raw) or _is_cheap_as_a_tree(raw := _without_unread_files(raw)):
             parts = _read_tree(raw)
             if not raw.isascii():
                 _restore_unescaped_bytes(parts, raw)
@@ -121,11 +126,38 @@ def _read_parts(
 
 def _is_cheap_as_a_tree(raw: bytes) -> bool:
     """The parser builds all of a tree before a limit can apply, and copies enclosed messages."""
-    return (
+    return len(raw) < _SMALL_BODY_BYTES or (
         raw.count(b"\n") <= _MAX_LINES
         and raw.count(b"\n--") <= _MAX_PIECES
         and not _MAY_ENCLOSE.search(raw.lower())
     )
+
+
+def _without_unread_files(raw: bytes) -> bytes:
+    """With a checksum in place of each unread file, so that it counts against no limit."""
+    pieces = raw.split(b"\n--", _MAX_PIECES)
+    for number, piece in enumerate(pieces):
+        end = _PART_HEADER_END.search(piece, 0, _MAX_PART_HEADER_BYTES)
+        if not end or len(piece) < _MAX_PART_HEADER_BYTES:
+            continue
+        part = _describe_alone(b"\n" + piece[: end.start()].replace(b"\r", b""))
+        if part.is_attachment and part.encoding == "base64":
+            digits = piece[end.end() :].translate(None, b"\r\n=")
+            size = len(digits) * 3 // 4
+            is_read = bytes_to_read(part.content_type, part.filename, "attachment", size)
+            # Blanks would mean that this only looks like a part, and is text that a reader sees.
+            if not is_read and b" " not in digits:
+                pieces[number] = piece[: end.end()] + b"%08x" % binascii.crc32(digits)
+    return b"\n--".join(pieces)
+
+
+def _describe_alone(block: bytes) -> Part:
+    """From a part's header, which may be broken. It must start with a line end."""
+    fields = _LAYOUT_FIELD.findall(block[:_SMALL_BODY_BYTES])[:10]
+    header = b"".join(
+        b"%b:%b\n" % (name, value[:MAX_VALUE_CHARS].rstrip()) for name, value in fields
+    )
+    return _describe(parse_email_tree(header + b"\n", mode="lazy"))
 
 
 def _read_tree(raw: bytes) -> list[Part]:
@@ -212,11 +244,7 @@ def _read_flat(raw: bytes, faults: set[Fault]) -> list[Part]:
 
 def _read_piece(piece: bytes, faults: set[Fault], may_enclose: bool = True) -> list[Part]:
     block, _, body = piece.partition(b"\n\n")
-    fields = _LAYOUT_FIELD.findall(block[:_SMALL_BODY_BYTES])[:10]
-    header = b"".join(
-        b"%b:%b\n" % (name, value[:MAX_VALUE_CHARS].rstrip()) for name, value in fields
-    )
-    part = _describe(parse_email_tree(header + b"\n", mode="lazy"))
+    part = _describe_alone(block)
     if may_enclose and part.content_type == "message/rfc822":
         enclosed = _read_piece(b"\n" + body, faults, may_enclose=False)
         return [part, *[replace(inner, is_enclosed=True) for inner in enclosed]]

@@ -1,22 +1,26 @@
-"""Mail on disk: .eml files, folders of them, Maildirs, mbox files, standard input and indexes."""
+"""Mail on disk: files, folders of them, Maildirs, standard input and indexes."""
 
 import logging
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from hamkeep.config.errors import HamkeepError, UsageError
 from hamkeep.config.text import printable
-from hamkeep.trainer.mail.limits import MAX_MESSAGE_BYTES
+from hamkeep.trainer.mail.file_formats import NotMail, messages_in
 
 STDIN = "-"
-_CHUNK_BYTES = 64 * 1024
-_MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*+From (?![ \t]*+:)")
-# Not every writer escapes "From " in a body, so a separator must also hold a date and a time.
-_MBOX_SEPARATOR = re.compile(rb"From .{0,300} [A-Z][a-z]{2},? .{0,20}\d +\d?\d:\d\d")
+# What Thunderbird, Apple Mail, Evolution, Dovecot and Windows keep beside the mail.
+_HOUSEKEEPING = re.compile(
+    r"\..*|.*\.(?:msf|mozmsgs|plist|emlxpart|cmeta|ibex\.index(?:\.data)?)|table_of_contents"
+    r"|(?:msgfilterrules|popstate|rules)\.dat|(?:filter|junk)log\.html|dovecot[.-].*(?<!\.eml)"
+    r"|thumbs\.db|desktop\.ini",
+    re.IGNORECASE | re.DOTALL,
+)
 _LABELS = {"spam": True, "ham": False}
 
 log = logging.getLogger(__name__)
@@ -33,12 +37,15 @@ def _log_and_go_on(error: UnreadableFile) -> None:
 def read_source(
     source: str | Path, on_error: Callable[[UnreadableFile], None] = _log_and_go_on
 ) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of each message. A file in a folder that fails goes to `on_error`."""
+    """The name and bytes of each message.
+
+    A file in a folder that fails goes to `on_error`, as does any file that holds no mail.
+    """
     for file in list_files(source):
         try:
             yield from read_file(file)
         except UnreadableFile as error:
-            if file == str(source):
+            if file == str(source) and not isinstance(error.__cause__, NotMail):
                 raise
             on_error(error)
 
@@ -62,16 +69,29 @@ def _files_below(folder: str) -> Iterator[str]:
         yield folder  # Reading it reports the cause, in its place among the others.
         return
     subfolders = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False)}
-    if {"cur", "new"} <= subfolders:
-        # The rest of a Maildir is indexes, half-written mail and other folders, such as Junk.
-        entries = [entry for entry in entries if entry.name in ("cur", "new")]
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
+    for entry in _without_housekeeping(entries, subfolders):
         if entry.name in subfolders:
             yield from _files_below(entry.path)
         elif entry.is_file() or (entry.is_symlink() and not Path(entry.path).exists()):
             yield entry.path
+
+
+def _without_housekeeping(
+    entries: list[os.DirEntry[str]], subfolders: set[str]
+) -> list[os.DirEntry[str]]:
+    if "cur" in subfolders and subfolders & {"new", "tmp"}:
+        # The rest of a Maildir is indexes, half-written mail and other folders, such as Junk.
+        return [entry for entry in entries if entry.name in ("cur", "new")]
+    indexed = {entry.name.removesuffix(".msf") for entry in entries if entry.name.endswith(".msf")}
+    return [
+        entry
+        for entry in entries
+        if not _HOUSEKEEPING.fullmatch(entry.name)
+        # Apple Mail saves attachments beside the messages.
+        and not (entry.name == "Attachments" and "Messages" in subfolders)
+        # An empty file with an index is an empty folder of Thunderbird's.
+        and not (entry.name in indexed and entry.is_file() and not entry.stat().st_size)
+    ]
 
 
 def read_file(name: str) -> Iterator[tuple[str, bytes]]:
@@ -84,38 +104,18 @@ def read_file(name: str) -> Iterator[tuple[str, bytes]]:
                 yield from _read_stream(name, stream)
     except OSError as error:
         raise UnreadableFile(f"Cannot read {printable(name)}: {error.strerror}.") from error
+    except NotMail as error:
+        raise UnreadableFile(f"Cannot read {printable(name)}: {error}.") from error
 
 
 def _read_stream(name: str, stream: BinaryIO) -> Iterator[tuple[str, bytes]]:
-    start = stream.read(_CHUNK_BYTES)
-    if not _MBOX_START.match(start):
-        is_whole = len(start) < _CHUNK_BYTES
-        yield name, start if is_whole else start + stream.read(MAX_MESSAGE_BYTES - len(start))
-        return
-    messages = _split_mbox(start, stream)
-    first, second = next(messages), next(messages, None)
-    if second is None:
-        yield name, first
-        return
-    yield f"{name}:1", first
-    yield f"{name}:2", second
-    for number, raw in enumerate(messages, 3):
-        yield f"{name}:{number}", raw
-
-
-def _split_mbox(start: bytes, stream: BinaryIO) -> Iterator[bytes]:
-    """Unlike `mailbox.mbox`, this reads pipes and holds no more of a message than the limit."""
-    message = bytearray()
-    chunk = start.removeprefix(b"\xef\xbb\xbf").lstrip()
-    while chunk := chunk + stream.readline(_CHUNK_BYTES):
-        for line in chunk.splitlines(keepends=True):
-            if _MBOX_SEPARATOR.match(line) and message:
-                yield bytes(message[:MAX_MESSAGE_BYTES])
-                message.clear()
-            if len(message) < MAX_MESSAGE_BYTES:
-                message += line[1:] if line.startswith(b">From ") else line
-        chunk = stream.read(_CHUNK_BYTES)
-    yield bytes(message[:MAX_MESSAGE_BYTES])
+    messages = messages_in(stream)
+    first = list(islice(messages, 2))
+    if len(first) == 1:
+        yield name, first[0]
+    else:
+        for number, raw in enumerate(chain(first, messages), 1):
+            yield f"{name}:{number}", raw
 
 
 def read_index(path: str | Path) -> list[tuple[bool, Path]]:

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from hamkeep.config.errors import UsageError
-from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES, parse
+from hamkeep.trainer.mail.limits import MAX_FILE_BYTES
+from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import UnreadableFile, read_index, read_source
 from tests.trainer.small_mail import raw_mail
 
@@ -63,8 +64,8 @@ def test_a_dash_is_standard_input(monkeypatch):
 
 @pytest.mark.parametrize("start", [b"", SEPARATOR])
 def test_only_the_start_of_a_huge_message_is_held(tmp_path, start):
-    (tmp_path / "huge").write_bytes(start + raw_mail("x" * (MAX_MESSAGE_BYTES + 99)))
-    assert [len(raw) for _, raw in read_source(tmp_path)] == [MAX_MESSAGE_BYTES]
+    (tmp_path / "huge").write_bytes(start + raw_mail("x" * (MAX_FILE_BYTES + 99)))
+    assert [len(raw) for _, raw in read_source(tmp_path)] == [MAX_FILE_BYTES]
 
 
 def test_an_unreadable_file_is_reported_and_the_rest_are_read(tmp_path):

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from hamkeep.trainer.mail.bidi import END_OF_OVERRIDE, RIGHT_TO_LEFT_OVERRIDE
-from hamkeep.trainer.mail.css import (
+from hamkeep.trainer.mail.limits import MAX_LINKS, MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.mail.markup.bounds import RENAMED, bound_html
+from hamkeep.trainer.mail.markup.css import (
     STYLING,
     ComputedStyle,
     implied_css,
@@ -17,9 +19,7 @@ from hamkeep.trainer.mail.css import (
     restyle,
     split_declarations,
 )
-from hamkeep.trainer.mail.html_limits import RENAMED, bound_html
-from hamkeep.trainer.mail.limits import MAX_LINKS, MAX_VALUE_CHARS, Fault
-from hamkeep.trainer.mail.style_sheets import cascade
+from hamkeep.trainer.mail.markup.style_sheets import cascade
 
 # Stand-ins that outlast the folding of white space. A parser never leaves NUL in text.
 _LINE = " \0 "

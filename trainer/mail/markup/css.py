@@ -42,6 +42,7 @@ _REST = rf"(?:[^;\"'(/\\]++|{OPAQUE}|[(/\\])*+"
 _WORTH_PARSING = re.compile(
     rf"\s*+(?:((?:(?:{_NAMES})\s*+:|(?=[\w-]*+\s*+(?:\\|/\*))){_REST})|{_REST});?", re.DOTALL
 )
+_ATTRIBUTE_COLOUR = re.compile("#?([0-9a-fA-F]{6})|#?[0-9a-zA-Z]{1,30}")
 _PADDING = re.compile(rf"(?:{COMMENT}|\s)++")
 
 
@@ -82,11 +83,11 @@ def implied_css(tag: str, attributes: Mapping[str, str | None]) -> str:
     """What HTML's own attributes say about the look. Any style sheet outranks them."""
     css = "color:#0000ee;" if tag == "a" and "href" in attributes else ""
     if "color" in attributes and tag == "font":
-        css = f"color:{_attribute_colour(attributes['color'])};"
+        css = _paint("color", attributes["color"])
     if "text" in attributes and tag == "body":
-        css = f"color:{_attribute_colour(attributes['text'])};"
+        css = _paint("color", attributes["text"])
     if "bgcolor" in attributes:
-        css += f"background-color:{_attribute_colour(attributes['bgcolor'])};"
+        css += _paint("background-color", attributes["bgcolor"])
     if attributes.get("background"):
         css += "background-image:url();"
     if "hidden" in attributes:
@@ -97,12 +98,14 @@ def implied_css(tag: str, attributes: Mapping[str, str | None]) -> str:
     return css
 
 
-def _attribute_colour(value: str | None) -> str:
-    """Unlike CSS, an attribute makes some colour of any word, and needs no # before hex digits."""
-    value = (value or "").strip()
-    if re.fullmatch("[0-9a-fA-F]{6}", value):
-        return "#" + value
-    return value if not value or (len(value) < 30 and parse_color(value)) else "unknown()"
+def _paint(name: str, value: str | None) -> str:
+    """Unlike CSS, an attribute makes some colour of any text, and needs no # before hex digits."""
+    if not value:
+        return ""
+    written = _ATTRIBUTE_COLOUR.fullmatch(value.strip())
+    if written and written[1]:
+        return f"{name}:#{written[1]};"
+    return f"{name}:unknown();{name}:{written[0]};" if written else f"{name}:unknown();"
 
 
 def split_declarations(css: str) -> list[str]:

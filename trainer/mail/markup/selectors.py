@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from hamkeep.trainer.mail.css import COMMENT, STRING
-from hamkeep.trainer.mail.html_limits import COSTLY_TAGS, RENAMED
+from hamkeep.trainer.mail.markup.bounds import COSTLY_TAGS, RENAMED
+from hamkeep.trainer.mail.markup.css import COMMENT, STRING
 
 Elements = dict[int, LexborNode]  # By `mem_id`.
 
@@ -21,6 +21,7 @@ _MAX_SELECTOR_CHARS = 500
 _MAX_VISITS = 300_000  # Of an element from Python. lexbor visits about 20 in the time of one.
 _LEXBOR_SPEEDUP = 20
 _VISITS_PER_QUERY = 30
+_CHARS_PER_TEST = 25
 
 _ESCAPE = r"\\[0-9a-fA-F]{1,6}\s?|\\."
 _ATTRIBUTE = rf"\[(?:{STRING}|[^\]\"'])*+\]"
@@ -94,6 +95,9 @@ class Matcher:
             tests = self._tags * (1 + len(compound) // 20)
             if "-of-type" in compound.lower() or ":nth" in compound.lower():
                 tests *= compound.count(":") * (1 + self._tags // 50)  # Each counts its siblings.
+            # An attribute may be as long as the page, and is searched for each name or value.
+            searches = len(compound) if "[" in compound else compound.count(".")
+            tests += searches * len(self._tree.raw_html) // _CHARS_PER_TEST
             self.spend(_VISITS_PER_QUERY + tests // _LEXBOR_SPEEDUP)
             try:
                 nodes = self._tree.css(_COSTLY_TYPE.sub(rf":is(\g<0>,{RENAMED}\g<0>)", compound))

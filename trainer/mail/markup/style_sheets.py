@@ -10,9 +10,9 @@ from typing import Any
 import tinycss2
 from selectolax.lexbor import LexborHTMLParser
 
-from hamkeep.trainer.mail.css import OPAQUE, length_of, split_declarations
 from hamkeep.trainer.mail.limits import Fault
-from hamkeep.trainer.mail.selectors import Matcher, TooCostly, split_selectors
+from hamkeep.trainer.mail.markup.css import OPAQUE, length_of, split_declarations
+from hamkeep.trainer.mail.markup.selectors import Matcher, TooCostly, split_selectors
 
 # Media queries are answered for a reading pane on a desktop, in the light colour scheme.
 _SCREEN_PX = {"width": 800, "height": 600}

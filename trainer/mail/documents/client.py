@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-_SCRIPT = Path(__file__).with_name("document_worker.py")
+_SCRIPT = Path(__file__).with_name("worker.py")
 _IDLE_SECONDS = 2.0
 # What Python needs to find its libraries. The rest may hold passwords.
 _INHERITED = ("PYTHON", "LD_LIBRARY_PATH", "DYLD_", "HOME")

@@ -1,6 +1,6 @@
 """A process that turns PDFs and calendars into text, within limits of memory and CPU time.
 
-`documents` runs it as a script. Each request on standard input is a line of kind, seconds and
+`client` runs it as a script. Each request on standard input is a line of kind, seconds and
 size, and then the document. Each answer is a line with a size, and then that much UTF-8. A
 document that passes a limit, or that breaks its library, ends the process.
 """

@@ -1,0 +1,1 @@
+"""PDFs and calendars, which a process of its own reads."""

@@ -1,0 +1,1 @@
+"""HTML and CSS: which text a page shows."""
