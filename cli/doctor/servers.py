@@ -6,6 +6,7 @@ from contextlib import suppress
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
+from hamkeep.cli.doctor.authentication import check_authentication
 from hamkeep.cli.doctor.findings import Finding
 from hamkeep.cli.folder_view import describe_roles
 from hamkeep.config.errors import HamkeepError
@@ -39,6 +40,8 @@ def check_account(config: Config, account: Account) -> Iterator[Finding]:
             topic = "moving"
             if not account.honeypot:
                 yield _check_moving(client, mailbox, layout)
+                topic = "senders"
+                yield check_authentication(mailbox)
                 topic = "report"
                 yield _check_report(config, account, client)
     except UntrustedServer as error:

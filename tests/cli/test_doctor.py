@@ -3,6 +3,8 @@ import re
 import pytest
 
 from tests.daemon.smtp_server import Postbox, smtp_server
+from tests.trainer import servers
+from tests.trainer.small_mail import raw_mail
 
 
 def failures(hamkeep, status=1):
@@ -14,10 +16,29 @@ def test_sound_setup_passes_and_is_left_as_it_was(hamkeep, user):
     before = user.snapshot()
     topics = re.findall(r"^  \w+ +(\w+)", hamkeep.run("doctor").stdout, re.MULTILINE)
     assert " ".join(topics) == (
-        "config permissions service connection TLS login capabilities folders moving report model"
+        "config permissions service connection TLS login capabilities folders moving senders report model"
     )
     assert user.snapshot() == before
     assert not hamkeep.state_dir.exists()
+
+
+@pytest.mark.parametrize(
+    ("layout", "senders", "expected"),
+    [
+        (
+            servers.own_relay,
+            4,
+            r"ok +senders .* 4 of .*\n.* through gate.relay.example",
+        ),
+        (servers.rspamd, 1, "note +senders .* only 0 of .* where a sender could write them"),
+        (lambda origin, *_: [servers.hop(origin)], 4, "note +senders .* Ask the server's admin"),
+    ],
+)
+def test_it_says_whether_authentication_can_be_read(hamkeep, user, layout, senders, expected):
+    hamkeep.configure(user.account())
+    for number in range(senders):
+        user.deliver(servers.good_mail(layout, number, make=raw_mail))
+    assert re.search(expected, hamkeep.run("doctor").stdout)
 
 
 def test_broken_config_is_reported(hamkeep):

@@ -154,13 +154,13 @@ LAYOUTS = (
 )
 
 
-def good_mail(layout, number, *theirs):
+def good_mail(layout, number, *theirs, make=mail):
     """From a firm of its own, every other one with an earlier hop."""
     domain = f"firm{number}.example"
     origin = Origin(f"out.{domain}", f"192.0.{number // 250}.{number % 250}")
     earlier = [hop(("pc", "10.0.0.7"), origin.host, "ESMTPSA")] if number % 2 else []
     fields = layout(origin, passes(domain), [*earlier, f"DKIM-Signature: d={domain}", *theirs])
-    return mail("Hello", *fields, sender=f"office@{domain}")
+    return make("Hello", *fields, sender=f"office@{domain}")
 
 
 def boundary_of(layout, numbers=range(12)):

@@ -80,7 +80,7 @@ class Trace:
                     found[Stamp(author, self.stamp_kinds[method])].append(index)
         return found
 
-    def checks(self, boundary: TrustBoundary) -> list[Check]:
+    def checks(self, boundary: TrustBoundary, *, certain_only: bool = False) -> list[Check]:
         """The results of the user's servers. No pass among them can be the sender's work."""
         if not self.reports:
             return []
@@ -91,7 +91,7 @@ class Trace:
         certain += self._certain_below(entry, boundary)
         found = self._as_at_entry(certain, relayed[-1], entry) if relayed else _checks_of(certain)
         reported = {check.method for check in found}
-        if "dmarc" in reported or (relayed and "spf" in reported):
+        if certain_only or "dmarc" in reported or (relayed and "spf" in reported):
             return found
         # No sender makes up a failure, so that needs no proof of who wrote it.
         likely = _checks_of(self._likely_below(entry, boundary))
