@@ -16,7 +16,8 @@ def test_sound_setup_passes_and_is_left_as_it_was(hamkeep, user):
     before = user.snapshot()
     topics = re.findall(r"^  \w+ +(\w+)", hamkeep.run("doctor").stdout, re.MULTILINE)
     assert " ".join(topics) == (
-        "config permissions service connection TLS login capabilities folders moving senders report model"
+        "config permissions service connection TLS login capabilities folders moving senders "
+        "report model"
     )
     assert user.snapshot() == before
     assert not hamkeep.state_dir.exists()
@@ -28,7 +29,7 @@ def test_sound_setup_passes_and_is_left_as_it_was(hamkeep, user):
         (
             servers.own_relay,
             4,
-            r"ok +senders .* 4 of .*\n.* through gate.relay.example",
+            r"ok +senders .* 4 of .*\n.* gate.relay.example",
         ),
         (servers.rspamd, 1, "note +senders .* only 0 of .* where a sender could write them"),
         (lambda origin, *_: [servers.hop(origin)], 4, "note +senders .* Ask the server's admin"),

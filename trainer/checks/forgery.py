@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hamkeep.trainer.mail.auth_results import Check
 from hamkeep.trainer.mail.domains import domain_of, normalise_address, registered_domain
-from hamkeep.trainer.mail.headers import addresses_in, message_ids_in, signers_of
+from hamkeep.trainer.mail.headers import LIST_FIELDS, addresses_in, message_ids_in, signers_of
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.received import Hop
 from hamkeep.trainer.mail.trace import Trace, is_aligned
@@ -33,6 +33,8 @@ class Route(NamedTuple):
     """It bears a DKIM signature of the From domain, sound or not."""
     is_passed_on: bool = False
     """By its own account, the relay had it from another server."""
+    seems_listed: bool = False
+    """Nothing was checked, but its envelope and list fields agree, as a mailing list's do."""
 
 
 def route_of(message: Message, boundary: TrustBoundary) -> Route:
@@ -55,6 +57,7 @@ def route_of(message: Message, boundary: TrustBoundary) -> Route:
         has_two_senders=len({tuple(addresses_in(author)[-1:]) for author in authors}) > 1,
         is_signed=any(is_aligned(signer, domain) for signer in signers),
         is_passed_on=any(not other.is_submission for other in earlier),
+        seems_listed=not checks and _has_list_envelope(message),
     )
 
 
@@ -121,9 +124,16 @@ def _list_id(message: Message, entry: Hop, checks: list[Check]) -> str:
     return next((name for name in names if domain_of(name) in domains), "")
 
 
+def _has_list_envelope(message: Message) -> bool:
+    fields = " ".join(map(message.header, LIST_FIELDS)).lower()
+    envelope = addresses_in(message.header("return-path")) + addresses_in(message.header("sender"))
+    domains = set(map(domain_of, envelope[:2])) - {domain_of(message.sender)}
+    return any("." in domain and domain in fields for domain in domains)
+
+
 def _is_direct(route: Route) -> bool:
     """A sender's own newsletter may name a list too."""
-    return bool(route.net) and (route.authenticated or not route.list_id)
+    return bool(route.net) and (route.authenticated or not (route.list_id or route.seems_listed))
 
 
 def _same_way(route: Route, other: Route) -> bool:

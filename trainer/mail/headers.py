@@ -122,7 +122,7 @@ def read_header(block: bytes) -> Header:
     if "subject" in fields:
         fields["subject"] = (without_verdict_tags(fields["subject"][0]),)
         if fields["subject"] == ("",):
-            del fields["subject"]  # A filter adds the field if it has to.
+            del fields["subject"]  # The filter made this field just to hold its tag.
     author = parsed.from_
     recipients = [
         *_addresses(parsed.to, fields.get("to", ())),
@@ -144,7 +144,7 @@ def _lower_name(field: re.Match[bytes]) -> bytes:
 
 
 def _addresses(parsed: list[PyAddress], written: tuple[str, ...]) -> list[str]:
-    """The parser gives up on a whole field for one slip; then take what looks like an address."""
+    """The parser rejects a whole field for one error. Then take what looks like an address."""
     if parsed:
         return [normalise_address(mailbox.address.strip()) for mailbox in parsed]
     return addresses_in(written[0]) if written else []

@@ -26,7 +26,7 @@ _SHAPES = (
 
 @cache
 def _tags() -> list[re.Pattern[str]]:
-    """Compiled when first needed, which takes longer than reading fifty messages."""
+    """Compiling takes longer than reading fifty messages, so it waits until a subject needs it."""
     return [re.compile(shape, re.IGNORECASE) for shape in _SHAPES]
 
 

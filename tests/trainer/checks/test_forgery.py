@@ -101,6 +101,12 @@ def test_a_list_is_no_strange_route_but_list_fields_alone_are_no_list():
     assert not genuine(USUAL, STRANGE, LIST[1])
 
 
+def test_a_list_on_another_domains_server_goes_by_its_envelope_where_nothing_is_checked():
+    fields = ("Return-Path: <talk@lists.example>", STRANGE, LIST[1])
+    assert genuine(USUAL, *fields)
+    assert not genuine(USUAL, report("spf=none"), *fields)
+
+
 def test_a_list_is_named_only_if_its_domain_had_a_hand_in_the_delivery():
     signed = report("dkim=pass header.d=lists.example")
     assert route(*LIST).list_id == route(signed, STRANGE, LIST[1]).list_id == "talk.lists.example"
