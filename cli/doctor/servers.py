@@ -1,9 +1,7 @@
 """Checks of an account's servers. Each step is tried only if the one before has worked."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
 from hamkeep.cli.doctor.authentication import check_authentication
@@ -39,11 +37,11 @@ def check_account(config: Config, account: Account) -> Iterator[Finding]:
             yield Finding("ok", topic, "\n".join(describe_roles(layout)))
             topic = "moving"
             if not account.honeypot:
-                yield _check_moving(client, mailbox, layout)
+                yield _check_moving(mailbox, layout)
                 topic = "senders"
                 yield check_authentication(mailbox)
                 topic = "report"
-                yield _check_report(config, account, client)
+                yield _check_report(config, account, mailbox)
     except UntrustedServer as error:
         yield Finding("FAIL", "TLS", str(error))
     except HamkeepError as error:
@@ -65,13 +63,17 @@ def _check_connection(account: Account) -> Iterator[Finding]:
 
 
 def _check_capabilities(mailbox: Client) -> Iterator[Finding]:
-    has = {"IDLE": mailbox.can_idle, "MOVE": mailbox.can_move, "UIDPLUS": mailbox.can_expunge_one}
+    has = {
+        "IDLE": mailbox.can_idle,
+        "MOVE": "MOVE" in mailbox.extensions,
+        "UIDPLUS": mailbox.can_expunge_one,
+    }
     if present := [name for name, is_there in has.items() if is_there]:
         yield Finding("ok", "capabilities", ", ".join(present))
     if not mailbox.can_idle:
         text = "No IDLE: the inbox is polled, so spam stays a few seconds longer."
         yield Finding("note", "capabilities", text)
-    if not (mailbox.can_move or mailbox.can_expunge_one):
+    if not ("MOVE" in mailbox.extensions or mailbox.can_expunge_one):
         text = (
             "Neither MOVE nor UIDPLUS: spam is copied to Junk and marked as deleted. "
             "Have your mail client hide or expunge such messages."
@@ -86,7 +88,7 @@ def _layout(mailbox: Client, account: Account) -> FolderRoles:
     return assign_roles(listed, account)
 
 
-def _check_moving(client: IMAPClient, mailbox: Client, layout: FolderRoles) -> Finding:
+def _check_moving(mailbox: Client, layout: FolderRoles) -> Finding:
     needs = dict.fromkeys(layout.named("filtered"), "te") | {layout.junk: "i"}
     remedy = "Ask the server's administrator for full rights to it."
     for folder, rights in needs.items():
@@ -94,39 +96,24 @@ def _check_moving(client: IMAPClient, mailbox: Client, layout: FolderRoles) -> F
             mailbox.open(folder, writable=True)
         except CommandRefused as error:
             return Finding("FAIL", "moving", f"{error}. {remedy}")
-        if lacking := _lacking_rights(client, folder, rights):
+        if lacking := _lacking_rights(mailbox, folder, rights):
             return Finding("FAIL", "moving", f"You may not {lacking} {printable(folder)}. {remedy}")
-    if _is_full(client, layout.junk):
+    if mailbox.is_full(layout.junk):
         return Finding("FAIL", "moving", "The mailbox is full. Empty the Trash, or delete mail.")
     return Finding("ok", "moving", f"mail may be moved to {printable(layout.junk)}")
 
 
-def _lacking_rights(client: IMAPClient, folder: str, needed: str) -> str:
-    if not client.has_capability("ACL"):
-        return ""
-    # imapclient has no call for MYRIGHTS.
-    status, lines = client._imap.myrights(client._normalise_folder(folder))
-    if status != "OK" or not isinstance(lines[-1], bytes):
-        return ""
-    held = lines[-1].rpartition(b" ")[2].decode(errors="replace")
-    if not {"t", "e"} & set(held):
-        held = held.replace("d", "te")  # As RFC 2086 had it.
-    return " or ".join(_RIGHTS[right] for right in needed if right not in held)
+def _lacking_rights(mailbox: Client, folder: str, needed: str) -> str:
+    held = mailbox.rights(folder)
+    return " or ".join(_RIGHTS[right] for right in needed if held is not None and right not in held)
 
 
-def _is_full(client: IMAPClient, folder: str) -> bool:
-    if client.has_capability("QUOTA"):
-        with suppress(IMAPClientError):
-            return any(0 < quota.limit <= quota.usage for quota in client.get_quota_root(folder)[1])
-    return False
-
-
-def _check_report(config: Config, account: Account, client: IMAPClient) -> Finding:
+def _check_report(config: Config, account: Account, mailbox: Client) -> Finding:
     report = config.for_account(account).report
     if not report.enabled:
         return Finding("ok", "report", "switched off")
     if report.smtp is None:
-        if _lacking_rights(client, INBOX, "i"):
+        if _lacking_rights(mailbox, INBOX, "i"):
             return Finding("FAIL", "report", "You may not add mail to INBOX. Set `report.smtp`.")
         return Finding("ok", "report", "will be put in the inbox over IMAP")
     if not (report.to or account.own_addresses):

@@ -1,4 +1,4 @@
-"""The IMAP commands that hamkeep uses, with imapclient's traps kept inside.
+"""The IMAP commands that hamkeep uses, with the traps of servers and of imapclient kept inside.
 
 Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 """
@@ -6,38 +6,40 @@ Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any
 
-from imapclient import IMAPClient, exceptions, imap_utf7
-from imapclient.datetime_util import parse_to_datetime
+from imapclient import exceptions
 
 from hamkeep.config.text import printable
+from hamkeep.daemon.imap import replies
 from hamkeep.daemon.imap.connection import hang_up
-from hamkeep.daemon.imap.errors import CommandRefused, translate_errors
-from hamkeep.daemon.imap.idle import wait_for_news
+from hamkeep.daemon.imap.errors import CommandRefused, CommandUnsupported, translate_errors
+from hamkeep.daemon.imap.extensions import Extensions
+from hamkeep.daemon.imap.folders import Folders
+from hamkeep.daemon.imap.protocol import Connection
+from hamkeep.daemon.imap.replies import Fetched
 from hamkeep.daemon.imap.selection import Selection
 from hamkeep.daemon.records import Flags, MessageInfo
-from hamkeep.daemon.rules.folder_roles import ListedFolder
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500
 # Keeps a SEARCH reply under the longest line that imaplib accepts.
 _UIDS_PER_SEARCH = 50_000
+# Enough to single out several messages that the server will not describe, by halving the request.
+_MOST_REFUSALS = 40
 
 
 class Client:
     """Commands on messages act on the open folder."""
 
-    def __init__(self, client: IMAPClient) -> None:
-        self._client = client
-        self._selection = Selection(client)
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.extensions = Extensions(connection)
+        self._selection = Selection(connection, self.extensions)
         self.mark, self.open = self._selection.mark, self._selection.open
         self.uid_at = self._selection.uid_at
-        with translate_errors("read the server's capabilities"):
-            self.can_move: bool = client.has_capability("MOVE")
-            self.can_expunge_one: bool = client.has_capability("UIDPLUS")
-            self._tells_save_dates: bool = client.has_capability("SAVEDATE")
-            self._foreign_prefixes = self._read_foreign_prefixes()
+        folders = Folders(connection, self.extensions)
+        self.folders, self.create, self.append = folders.all, folders.create, folders.append
+        self.rights, self.is_full = folders.rights, folders.is_full
 
     @property
     def selected(self) -> str | None:
@@ -45,47 +47,21 @@ class Client:
 
     @property
     def can_idle(self) -> bool:
-        return self._selection.can_idle
+        return "IDLE" in self.extensions
+
+    @property
+    def can_expunge_one(self) -> bool:
+        return "UIDPLUS" in self.extensions
 
     @property
     def omits_uidnext(self) -> bool:
         return self._selection.omits_uidnext
 
-    def _read_foreign_prefixes(self) -> tuple[str, ...]:
-        if not self._client.has_capability("NAMESPACE"):
-            return ()
-        spaces = self._client.namespace()
-        return tuple(name for name, _ in (*(spaces.other or ()), *(spaces.shared or ())) if name)
-
     def close(self, *, politely: bool) -> None:
         if politely:
             with suppress(OSError, exceptions.IMAPClientError):
-                self._client.logout()
-        hang_up(self._client)
-
-    def folders(self) -> list[ListedFolder]:
-        """Less any whose name is not valid, which would make imapclient fail the whole list."""
-        self._client.folder_encode = False
-        try:
-            with translate_errors("list the folders"):
-                listing = self._client.list_folders()
-        finally:
-            self._client.folder_encode = True
-        return [
-            ListedFolder(
-                name=name,
-                delimiter=(delimiter or b"").decode(),
-                attributes=frozenset(flag.decode().lower() for flag in flags),
-                foreign=name.startswith(self._foreign_prefixes),
-            )
-            for flags, delimiter, encoded in listing
-            if (name := _folder_name(encoded))
-        ]
-
-    def create(self, folder: str) -> None:
-        with translate_errors(f"create {printable(folder)}"):
-            self._client.create_folder(folder)
-            self._client.subscribe_folder(folder)
+                self._connection.logout()
+        hang_up(self._connection)
 
     def uids_between(self, first: int, last: int, count: int) -> list[int]:
         """The UIDs from `first` to `last` in the open folder, which holds `count` messages."""
@@ -98,33 +74,58 @@ class Client:
         return [
             uid
             for start, stop in pairwise([first, *cuts, last + 1])
-            for uid in self._search(["UID", f"{start}:{stop - 1}"])
+            for uid in sorted(self._selection.search(f"UID {start}:{stop - 1}"))
             if start <= uid < stop
         ]
 
-    def uids_changed_since(self, modseq: int, first: int, last: int) -> list[int]:
-        return self._search(["UID", f"{first}:{last}", "MODSEQ", modseq + 1])
-
-    def _search(self, criteria: Sequence[str | int]) -> list[int]:
-        with translate_errors("search a folder"):
-            return sorted(self._client.search(criteria))
+    def uids_changed_since(self, modseq: int, first: int, last: int) -> list[int] | None:
+        """None if the server cannot tell after all."""
+        try:
+            return sorted(self._selection.search(f"UID {first}:{last} MODSEQ {modseq + 1}"))
+        except CommandRefused as error:
+            self.extensions.give_up("CONDSTORE", error)
+            return None
 
     def message_info(
         self, uids: Sequence[int], default_date: float, *, with_save_dates: bool = False
     ) -> dict[int, MessageInfo]:
-        saved = ["SAVEDATE"] if with_save_dates and self._tells_save_dates else []
+        """Less the messages that the server leaves out or refuses."""
+        items = ["FLAGS", "INTERNALDATE", "RFC822.SIZE"]
+        found: dict[int, Fetched] | None = None
+        if with_save_dates and "SAVEDATE" in self.extensions:
+            try:
+                found = dict(self._fetch(uids, *items, "SAVEDATE"))
+            except CommandRefused as error:
+                self.extensions.give_up("SAVEDATE", error)
+        if found is None:
+            found = dict(self._fetch_around_refusals(uids, *items))
         return {
             uid: MessageInfo(
-                date.timestamp() if (date := item.get(b"INTERNALDATE")) else default_date,
-                item.get(b"RFC822.SIZE") or 0,
+                replies.timestamp(item.get(b"INTERNALDATE")) or default_date,
+                size if isinstance(size := item.get(b"RFC822.SIZE"), int) else 0,
                 _flags(item),
-                parse_to_datetime(at, False).timestamp() if (at := item.get(b"SAVEDATE")) else None,
+                replies.timestamp(item.get(b"SAVEDATE")),
             )
-            for uid, item in self._fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE", *saved)
+            for uid, item in found.items()
+            # A reply with nothing but flags is news of a change, and not the answer.
+            if b"INTERNALDATE" in item or b"RFC822.SIZE" in item
         }
 
+    def available_flags(self, uids: Sequence[int]) -> dict[int, Flags]:
+        """Less the messages that the server leaves out or refuses."""
+        found = self._fetch_around_refusals(uids, "FLAGS")
+        return {uid: _flags(item) for uid, item in found if b"FLAGS" in item}
+
     def flags(self, uids: Sequence[int]) -> dict[int, Flags]:
-        return {uid: _flags(item) for uid, item in self._fetch(uids, "FLAGS")}
+        """Of all the messages that are still there."""
+        flags = {uid: _flags(item) for uid, item in self._fetch(uids, "FLAGS") if b"FLAGS" in item}
+        left_out = [uid for uid in uids if uid not in flags]
+        if left_out:
+            flags |= self.available_flags(left_out)
+            listed = self._selection.search(f"UID {min(left_out)}:{max(left_out)}")
+            if withheld := listed.intersection(left_out) - flags.keys():
+                raise CommandRefused(f"the server lists message {min(withheld)} but withholds it")
+        return flags
 
     def headers(self, uids: Sequence[int], limit: int) -> dict[int, bytes]:
         return self._section(uids, "HEADER", limit)
@@ -141,45 +142,70 @@ class Client:
             if key.startswith(b"BODY[") and isinstance(value, bytes)
         }
 
-    def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
-        for start in range(0, len(uids), UIDS_PER_COMMAND):
-            yield from self._selection.fetch(uids[start : start + UIDS_PER_COMMAND], items).items()
+    def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, Fetched]]:
+        for batch in _batches(uids):
+            yield from self._selection.fetch(batch, items).items()
 
-    def move_or_copy(self, uids: Sequence[int], target: str) -> None:
+    def _fetch_around_refusals(
+        self, uids: Sequence[int], *items: str
+    ) -> Iterator[tuple[int, Fetched]]:
+        """Servers refuse a whole request for the sake of one damaged message in it."""
+        waiting, refusals = _batches(uids), 0
+        while waiting and refusals < _MOST_REFUSALS:
+            batch = waiting.pop()
+            try:
+                yield from self._selection.fetch(batch, items).items()
+            except CommandRefused:
+                refusals += 1
+                if half := len(batch) // 2:
+                    waiting += [batch[:half], batch[half:]]
+
+    def move_or_copy(self, uids: Sequence[int], target: str) -> list[int]:
+        """Returns the UIDs that the copies got, if the server tells. Some servers are wrong."""
+        if "MOVE" in self.extensions:
+            try:
+                return self._transfer("UID MOVE", uids, target)
+            except CommandUnsupported as error:
+                self.extensions.give_up("MOVE", error)
+        return self._transfer("UID COPY", uids, target)
+
+    def _transfer(self, command: str, uids: Sequence[int], target: str) -> list[int]:
         with translate_errors(f"move mail to {printable(target)}"):
-            (self._client.move if self.can_move else self._client.copy)(uids, target)
+            messages, name = ",".join(map(str, uids)), self._connection.quote(target)
+            reply = self._connection.request(command, messages, name, keep=("COPYUID",))
+        return replies.copied_uids(reply["COPYUID"])
 
     def remove(self, uids: Sequence[int]) -> None:
         """Flag \\Deleted, and expunge where the server can do so to these messages alone."""
-        with translate_errors("remove the original of a moved message"):
-            self._client.add_flags(uids, [b"\\Deleted"], silent=True)
-            if self.can_expunge_one:
-                self._client.uid_expunge(uids)
+        action = "remove the original of a moved message"
+        with translate_errors(action):
+            self._connection.add_flags(uids, [b"\\Deleted"], silent=True)
+        if self.can_expunge_one:
+            try:
+                with translate_errors(action):
+                    self._connection.uid_expunge(uids)
+            except CommandUnsupported as error:
+                self.extensions.give_up("UIDPLUS", error)
 
     def set_read(self, uids: Sequence[int], read: bool) -> None:
-        change = self._client.add_flags if read else self._client.remove_flags
+        change = self._connection.add_flags if read else self._connection.remove_flags
         with translate_errors("mark a moved message"):
             change(uids, [b"\\Seen"], silent=True)
 
-    def append(self, folder: str, raw: bytes) -> None:
-        with translate_errors(f"put a message into {printable(folder)}"):
-            self._client.append(folder, raw)
-
     def idle(self, seconds: float, interrupt: int) -> None:
+        """Until the server speaks or `interrupt` is readable. The next poll finds what is new."""
         try:
-            wait_for_news(self._client, seconds, interrupt)
-        except CommandRefused:
-            self._selection.can_idle = False
+            with translate_errors("wait for new mail"):
+                self._connection.wait_for_news(seconds, interrupt)
+        except CommandRefused as error:
+            self.extensions.give_up("IDLE", error)
 
 
-def _flags(item: dict[bytes, Any]) -> Flags:
+def _batches(uids: Sequence[int]) -> list[Sequence[int]]:
+    return [uids[at : at + UIDS_PER_COMMAND] for at in range(0, len(uids), UIDS_PER_COMMAND)]
+
+
+def _flags(item: Fetched) -> Flags:
     names = {flag.lower() for flag in item.get(b"FLAGS") or () if isinstance(flag, bytes)}
     flagged = not names.isdisjoint((b"\\flagged", b"\\answered"))
     return Flags(b"\\seen" in names, flagged, b"\\deleted" in names)
-
-
-def _folder_name(encoded: bytes | str | None) -> str | None:
-    try:
-        return imap_utf7.decode(encoded) if encoded else None
-    except UnicodeError:
-        return None

@@ -3,13 +3,12 @@
 import contextlib
 import logging
 import re
-import socket
 import ssl
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from imapclient import IMAPClient, SocketTimeout
+from imapclient import SocketTimeout
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from hamkeep.config.errors import HamkeepError, UsageError
@@ -18,18 +17,21 @@ from hamkeep.config.schema import Account
 from hamkeep.config.secrets import Secret, secret_for
 from hamkeep.config.servers import imap_server, network_fault, tls_context
 from hamkeep.config.text import printable
+from hamkeep.daemon.imap.errors import account_trouble
+from hamkeep.daemon.imap.protocol import Connection
+from hamkeep.daemon.imap.trace import Trace
 
 TIMEOUT = SocketTimeout(connect=15, read=60)
 
 # Response codes of RFC 5530, and the words of servers that send none.
 _PASSING_TROUBLE = re.compile(
     r"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|OVERQUOTA)\]|too many (\w+ )?(connections|sessions)"
-    r"|maximum number of|temporar|try again later|but not connected",
+    r"|maximum number of|temporar|try again later",
     re.IGNORECASE,
 )
 _ATOM = re.compile(r"[\w@.+=/'-]+", re.ASCII)
 
-# At debug level imapclient logs the whole conversation, with mail and credentials in it.
+# At debug level imapclient logs commands and usernames.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
 
 
@@ -46,24 +48,30 @@ class ServerUnavailable(HamkeepError):
 
 
 class UntrustedServer(ServerUnavailable):
-    """Its certificate is not trusted, which a hotel's network can cause as well."""
+    """Its certificate is not trusted. That can pass too, as when a hotel's portal answers."""
 
 
-def connect(account: Account, state_folder: Path) -> IMAPClient:
+def connect(account: Account, state_folder: Path, trace: Trace | None = None) -> Connection:
     """A client that is logged in. The secret is read anew each time, so a mended one is used."""
     with _before_login():
         server = imap_server(account)
         context = tls_context(account.ca_file)
         secret = secret_for(account, state_folder)
+
+    def attempt(secret: Secret) -> Connection:
+        if trace:
+            trace.hide(secret.value, secret.username, secret.username.partition("@")[0])
+        return log_in(open_connection(server, context, trace), server, secret)
+
     try:
-        return log_in(open_connection(server, context), server, secret)
+        return attempt(secret)
     except LoginRejected:
         if not secret.is_token:
             raise
     # An access token can be withdrawn before its time while the sign-in still holds.
     with _before_login():
         secret = secret_for(account, state_folder, rejected=secret.value)
-    return log_in(open_connection(server, context), server, secret)
+    return attempt(secret)
 
 
 @contextlib.contextmanager
@@ -76,20 +84,14 @@ def _before_login() -> Iterator[None]:
         raise ServerUnavailable(str(error)) from None
 
 
-def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
+def open_connection(
+    server: Server, context: ssl.SSLContext, trace: Trace | None = None
+) -> Connection:
     """A client that is encrypted as asked, and has sent no secret yet."""
     try:
         with contextlib.ExitStack() as on_failure:
-            client = IMAPClient(
-                server.host,
-                server.port,
-                ssl=server.security == "tls",
-                ssl_context=context,
-                timeout=TIMEOUT,
-            )
+            client = Connection(server, context, TIMEOUT, trace)
             on_failure.callback(hang_up, client)
-            # imapclient sends some commands in pieces, each of which would wait 40 ms for an ACK.
-            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             if server.security == "starttls":
                 _start_tls(client, server, context)
             on_failure.pop_all()
@@ -102,11 +104,10 @@ def open_connection(server: Server, context: ssl.SSLContext) -> IMAPClient:
             f"{server} did not greet as an IMAP server ready for use ({printable(str(error))}). "
             "Check `port` and `security`, or try again later."
         ) from None
-    client.normalise_times = False
     return client
 
 
-def log_in(client: IMAPClient, server: Server, secret: Secret) -> IMAPClient:
+def log_in(client: Connection, server: Server, secret: Secret) -> Connection:
     """Closes the connection if it fails."""
     with contextlib.ExitStack() as on_failure:
         on_failure.callback(hang_up, client)
@@ -121,12 +122,12 @@ def log_in(client: IMAPClient, server: Server, secret: Secret) -> IMAPClient:
     return client
 
 
-def hang_up(client: IMAPClient) -> None:
+def hang_up(client: Connection) -> None:
     with contextlib.suppress(OSError):
         client.shutdown()
 
 
-def _start_tls(client: IMAPClient, server: Server, context: ssl.SSLContext) -> None:
+def _start_tls(client: Connection, server: Server, context: ssl.SSLContext) -> None:
     if not client.has_capability("STARTTLS"):
         raise ServerUnavailable(
             f"{server} does not offer STARTTLS, so no password was sent. "
@@ -135,7 +136,7 @@ def _start_tls(client: IMAPClient, server: Server, context: ssl.SSLContext) -> N
     client.starttls(context)
 
 
-def _authenticate(client: IMAPClient, server: Server, secret: Secret) -> None:
+def _authenticate(client: Connection, server: Server, secret: Secret) -> None:
     username, password = secret.username, secret.value
     # imaplib's LOGIN sends only ASCII, and does not quote the username.
     fits_login = _ATOM.fullmatch(username) and password.isascii()
@@ -159,14 +160,14 @@ def _authenticate(client: IMAPClient, server: Server, secret: Secret) -> None:
         )
 
 
-def _introduce(client: IMAPClient) -> None:
+def _introduce(client: Connection) -> None:
     """NetEase refuses to open folders until a client has said who it is."""
     if client.has_capability("ID"):
         try:
             client.id_({"name": "hamkeep", "version": version("hamkeep")})
         except IMAPClientAbortError:
             raise
-        except IMAPClientError:
+        except (IMAPClientError, ValueError):
             return
 
 
@@ -176,6 +177,8 @@ def _refusal(error: IMAPClientError, server: Server, secret: Secret) -> HamkeepE
         error.__context__, IMAPClientAbortError
     )
     reply = secret.redact(re.sub(r"""^b(['"])(.*)\1$""", r"\2", str(error)))
+    if trouble := account_trouble(reply):
+        return trouble
     if not refused or _PASSING_TROUBLE.search(reply):
         return ServerUnavailable(f"{server} cannot take a login now ({reply}). Try again later.")
     if secret.is_token:

@@ -65,7 +65,7 @@ class Fetcher:
         try:
             known, downloaded = self._download(batch)
             missing = self._record(batch, known, downloaded)
-            still_there = self._client.flags([copy.uid for copy in missing])
+            still_there = self._client.available_flags([copy.uid for copy in missing])
         except ConnectionLost as error:
             # Some servers hang up on a message that they cannot read.
             self._put_off(batch, str(error))

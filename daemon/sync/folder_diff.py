@@ -58,15 +58,16 @@ class FolderDiff:
 
     def _changed_flags(self, known: Folder, mark: FolderStatus, recheck: int) -> dict[int, Flags]:
         name, old = known.name, known.mark
+        uids = None
         if mark.modseq and old.modseq:
             oldest = self._copies.oldest_uid(name)
             if oldest is None or mark.modseq == old.modseq:
                 return {}
             uids = self._client.uids_changed_since(old.modseq, oldest, old.uidnext - 1)
-        else:
+        if uids is None:
             uids = self._copies.uids_below(name, old.uidnext, recheck)
         followed = {uid: copy.flags for uid in uids if (copy := self._copies.get(name, uid))}
-        flags = self._client.flags(list(followed))
+        flags = self._client.available_flags(list(followed))
         return {uid: now for uid, now in flags.items() if now != followed[uid]}
 
     def _vanished(self, known: Folder, mark: FolderStatus, missing: int) -> list[int]:
