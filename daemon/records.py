@@ -33,6 +33,11 @@ MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo"]
 MoveStep = Literal["intended", "sent", "arrived", "removing", "done", "abandoned"]
 IncidentKind = Literal[
     "disconnected",
+    "throttled",
+    "refused",
+    "fault",
+    "folder_refused",
+    "unjudged",
     "unreadable",
     "move_refused",
     "brake",
@@ -41,6 +46,9 @@ IncidentKind = Literal[
     "training_failed",
     "report_failed",
 ]
+# While one of these lasts, the account has no working connection and nothing is filtered.
+# `refused`: the server or its folders do not allow what is needed. `fault`: a bug in hamkeep.
+OUTAGES: tuple[IncidentKind, ...] = ("disconnected", "throttled", "refused", "fault")
 
 
 class FolderStatus(NamedTuple):
@@ -79,6 +87,23 @@ class Folder(NamedTuple):
     looked_at: float = 0
     # When a message was last found to have come and gone before it could be identified.
     gap_at: float = 0
+
+
+class UidGap(NamedTuple):
+    """UIDs that a server gave out without showing their messages."""
+
+    first: int
+    last: int
+    found_at: float
+
+
+class LateMail(NamedTuple):
+    """What may still show up in a folder. The server itself counts `missing` such messages."""
+
+    gaps: tuple[UidGap, ...] = ()
+    missing: int = 0
+    # Since when any have been missing.
+    since: float | None = None
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ from hamkeep.daemon.sync.poller import Poller, Scope
 from hamkeep.daemon.sync.recorder import Recorder
 from hamkeep.trainer.scoring.verdict import Verdict
 
+_SOON_SECONDS = 60
+
 
 class Session:
     """Callers hold the mailbox lock, as other commands may be working on the account too."""
@@ -58,6 +60,7 @@ class Session:
         self._fetcher = Fetcher(
             store, client, recorder, log, clock, own_addresses=account.own_addresses
         )
+        self.retry_new_mail = self._fetcher.retry_new_mail
         self._filter = Filter(state, dry_run=dry_run)
 
     def step(self) -> bool:
@@ -69,6 +72,12 @@ class Session:
             return True
         self._retries.clear_if_over()
         return False
+
+    def expects_work_soon(self) -> bool:
+        """Whether something is about to fall due that the server will not announce again."""
+        store, soon = self.state.store, self.state.clock() - _SOON_SECONDS
+        is_late = any((late.since or 0) > soon for late in store.metadata.late_mail.values())
+        return is_late or any(move.at > soon for move in store.journal.open())
 
     def catch_up(self, scope: Scope) -> None:
         """Take in every change that a look finds, and judge nothing."""

@@ -1,12 +1,17 @@
 import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from hamkeep.cli.demo.mail import MadeUpMail
 from tests.support.command import Hamkeep
-from tests.support.dovecot import Dovecot, why_unavailable
+from tests.support.courier import Courier
+from tests.support.cyrus import Cyrus
+from tests.support.dovecot import Dovecot
+from tests.support.exchange import Exchange
+from tests.support.gmail import Gmail
 from tests.support.proxy import FaultProxy
 from tests.support.servers import Pymap
 
@@ -21,23 +26,61 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def require_dovecot():
-    if reason := why_unavailable():
+SERVERS = {
+    "dovecot": Dovecot,
+    "pymap": Pymap,
+    "cyrus": Cyrus,
+    "courier": Courier,
+    "gmail": Gmail,
+    "exchange": Exchange,
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-servers",
+        action="store_true",
+        help="also test on Courier, and on Cyrus all that is usually tested on Dovecot and pymap",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "server" in metafunc.fixturenames:
+        everywhere = metafunc.config.getoption("all_servers")
+        names = ["dovecot", "pymap"] + ["cyrus"] * everywhere
+        if marker := metafunc.definition.get_closest_marker("servers"):
+            # Courier waits more than a second at each login.
+            names = [name for name in marker.args or SERVERS if everywhere or name != "courier"]
+        metafunc.parametrize("server", names, indirect=True)
+
+
+def require(kind):
+    if reason := kind.why_unavailable():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
-def dovecot():
-    """Shared between tests: one that stops or changes a server uses `start_dovecot`."""
-    require_dovecot()
-    with Dovecot() as server:
-        yield server
+def shared_server():
+    """Gives the server of that name, which is started at first use and shared between tests."""
+    with ExitStack() as stack:
+
+        @cache
+        def start(name):
+            require(SERVERS[name])
+            return stack.enter_context(SERVERS[name]())
+
+        yield start
 
 
 @pytest.fixture(scope="session")
-def pymap():
-    with Pymap() as server:
-        yield server
+def dovecot(shared_server):
+    """A test that changes a server's settings uses `start_dovecot` instead."""
+    return shared_server("dovecot")
+
+
+@pytest.fixture(scope="session")
+def pymap(shared_server):
+    return shared_server("pymap")
 
 
 @pytest.fixture
@@ -49,14 +92,14 @@ def cleanup():
 @pytest.fixture
 def start_dovecot(cleanup):
     """Starts a Dovecot for this test alone, with the options of `Dovecot`."""
-    require_dovecot()
+    require(Dovecot)
     return lambda **options: cleanup.enter_context(Dovecot(**options))
 
 
-@pytest.fixture(params=["dovecot", "pymap"])
-def server(request):
-    """Runs the test once on each server."""
-    server = request.getfixturevalue(request.param)
+@pytest.fixture
+def server(request, shared_server):
+    """Runs the test on Dovecot and pymap, or on those that `pytest.mark.servers` names."""
+    server = shared_server(request.param)
     yield server
     server.disconnect_users()
 

@@ -14,11 +14,12 @@ from hamkeep.daemon.filtering.retries import MoveRetries
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import Clock, Copy, Folder, Move, MoveKind
+from hamkeep.daemon.records import MINUTE, Clock, Copy, Folder, LateMail, Move, MoveKind
 from hamkeep.daemon.rules import transitions
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.recorder import Recorder
 
+_LATE_COPY_SECONDS = 2 * MINUTE
 _TAKING_BACK = ("undo", "bulk_undo")
 
 
@@ -81,6 +82,7 @@ class Mover:
             return False
         folders = self._store.folders.all()
         unread = {name: self._store.copies.unidentified(name) for name in folders}
+        incomplete = set(filter(self._has_more_to_show, {move.target for move in moves}))
         leftovers, landed = [], []
         with self._store.transaction():
             for move in moves:
@@ -88,8 +90,10 @@ class Mover:
                 source_known = move.source in folders and (
                     folders[move.source].mark.uidvalidity == move.uidvalidity
                 )
-                if date in unread.get(move.target, ()) or (
-                    not source_known and any(date in dates for dates in unread.values())
+                if (
+                    date in unread.get(move.target, ())
+                    or move.target in incomplete
+                    or (not source_known and any(date in dates for dates in unread.values()))
                 ):
                     continue
                 source = self._source(move, source_known)
@@ -108,6 +112,12 @@ class Mover:
         self._in_source(leftovers, self._remove_originals)
         return bool(leftovers)
 
+    def _has_more_to_show(self, folder: str) -> bool:
+        """Some servers give a moved message a new date, and some show it late."""
+        since = self._store.metadata.late_mail.get(folder, LateMail()).since
+        is_late = since is not None and self._clock() - since < _LATE_COPY_SECONDS
+        return is_late or self._store.copies.has_untried_arrivals(folder)
+
     def _source(self, move: Move, uid_holds: bool) -> Copy | None:
         copies = self._store.copies.of(move.message)
         in_source = (copy for copy in copies if copy.folder == move.source)
@@ -121,6 +131,8 @@ class Mover:
             moved = transitions.after_own_move(record, move)
             self._recorder.save(record, moved._replace(deleted_at=record.deleted_at))
             self._store.journal.advance([move], "done")
+        elif move.step == "sent" and self._clock() - move.at < _LATE_COPY_SECONDS:
+            return
         elif move.step == "sent" or passed_through:
             # Trying again could pile up copies.
             self._give_up(move)

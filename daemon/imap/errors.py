@@ -56,6 +56,10 @@ class MailboxUnreachable(ConnectionLost):
         )
 
 
+class DownloadBrokeOff(ConnectionLost):
+    """Perhaps over one message, which has been put off. A new connection will get further."""
+
+
 class OutOfStep(exceptions.IMAPClientAbortError):  # type: ignore[misc]
     """It is no longer clear where one reply ends and the next begins."""
 

@@ -6,10 +6,11 @@ from typing import Literal
 
 from hamkeep.config.locks import is_locked
 from hamkeep.daemon.account import DAEMON_LOCK, AccountState
+from hamkeep.daemon.filtering.backlog import unjudged_mail
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning.examples import shortage
 from hamkeep.daemon.learning.schedule import next_training_at
-from hamkeep.daemon.records import MINUTE, Incident, Record
+from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, Record
 from hamkeep.daemon.report.schedule import next_report_at
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.scoring.model import Model
@@ -20,6 +21,10 @@ _SHOWN = 5
 _POLLS_MISSED = 3
 # These are worth telling, but the filter works.
 _ADVISORY = ("model_rejected", "vanishing")
+_HELD_UP = (
+    "the mailbox has not been checked, so new mail is not judged. Either hamkeep has only just "
+    "started, or it is held up: look at its log, and restart it."
+)
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,16 @@ def read_status(state: AccountState) -> Status:
     last_look = store.metadata.last_poll.at
     overdue = state.clock() - _POLLS_MISSED * state.config.poll_seconds - 2 * MINUTE
     looking = last_look is not None and last_look > overdue and store.metadata.connected
+    problems = [each for each in store.incidents.all_lasting() if each.kind != "unjudged"]
+    has_outage = any(problem.kind in OUTAGES for problem in problems)
+    if running and last_look and last_look <= overdue and not has_outage:
+        problems.append(Incident(0, "unjudged", _HELD_UP, last_look, None))
+    elif backlog := unjudged_mail(state):
+        problems.append(backlog)
     return Status(
         name=state.account.name,
         running=running,
-        connected=running and looking and not store.incidents.lasting("disconnected"),
+        connected=running and looking and not has_outage,
         mode=_mode(state, model),
         waiting_for=None if model or state.account.honeypot else _waiting_for(state, last_look),
         last_look=last_look,
@@ -66,7 +77,7 @@ def read_status(state: AccountState) -> Status:
         moves=store.messages.moved(limit=_SHOWN),
         corrections=store.messages.corrected(limit=_SHOWN),
         doubted=_doubted(store),
-        problems=store.incidents.all_lasting(),
+        problems=problems,
     )
 
 

@@ -3,18 +3,29 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, daemon_lock, open_account
-from hamkeep.daemon.records import Clock
+from hamkeep.daemon.filtering.backlog import note_unjudged_mail
+from hamkeep.daemon.imap.errors import DownloadBrokeOff, Throttled
+from hamkeep.daemon.records import HOUR, Clock, IncidentKind
 from hamkeep.daemon.runtime.jobs import JOBS, TRAINING, Job
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
+from hamkeep.daemon.runtime.outages import end_outages, note_outage, retry_delay
 from hamkeep.daemon.session import Session, open_session
 from hamkeep.daemon.sync.poller import Scope
 
 # Called with an account's name and the number of its older messages still to be learned.
 Progress = Callable[[str, int], None]
+_Result = TypeVar("_Result")
+
+# A command must end some time. The next one takes up where it stopped.
+_PATIENCE_SECONDS = HOUR
+_MOST_PAUSES = 30
+_MOST_RECONNECTIONS = 10
+_REFUSALS: tuple[IncidentKind, ...] = ("move_refused", "folder_refused")
 
 
 def no_progress(name: str, left: int) -> None:
@@ -30,8 +41,8 @@ def daemon_session(
     try:
         with open_session(state, dry_run=state.is_dry_run(dry_run), heartbeat=heartbeat) as session:
             yield session
-    except HamkeepError as error:
-        state.store.incidents.begin("disconnected", str(error), state.clock())
+    except Exception as error:
+        note_outage(state, error)
         raise
 
 
@@ -45,26 +56,47 @@ def run_once(
 ) -> None:
     """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
     with open_account(config, account, clock) as state, daemon_lock(state.folder):
-        with daemon_session(state, dry_run) as session:
-            learn(session, progress)
-            state.store.incidents.end("disconnected", clock())
-            update_schedules(state)
-            failures = _do_if_due(TRAINING, state)
-            with state.mailbox_lock():
-                while session.step():
-                    pass
-                prune_state(state)
+        failures = _with_patience(state, lambda: _filter(state, dry_run, progress))
+        note_unjudged_mail(state)
         for job in JOBS:
             if job is not TRAINING:
                 failures += _do_if_due(job, state)
-        if refusal := state.store.incidents.lasting("move_refused"):
-            failures.append(refusal.text)
+        lasting = state.store.incidents.all_lasting()
+        failures += [each.text for each in lasting if each.kind in _REFUSALS]
         if failures:
             raise HamkeepError("\n".join(failures))
 
 
+def _filter(state: AccountState, dry_run: bool, progress: Progress) -> list[str]:
+    """Returns the training's failure, if any."""
+    reconnections = 0
+    while True:
+        try:
+            with daemon_session(state, dry_run) as session:
+                if not reconnections:
+                    session.retry_new_mail()
+                _learn(session, progress)
+                end_outages(state)
+                update_schedules(state)
+                failures = _do_if_due(TRAINING, state)
+                with state.mailbox_lock():
+                    while session.step():
+                        pass
+                    prune_state(state)
+                return failures
+        except DownloadBrokeOff as error:
+            reconnections += 1
+            if reconnections > _MOST_RECONNECTIONS:
+                state.store.incidents.begin("disconnected", str(error), state.clock())
+                raise
+
+
 def learn(session: Session, progress: Progress = no_progress) -> None:
     """Take in all changes and all history, and judge nothing."""
+    _with_patience(session.state, lambda: _learn(session, progress))
+
+
+def _learn(session: Session, progress: Progress) -> None:
     state = session.state
     with state.mailbox_lock():
         session.catch_up(Scope.FULL)
@@ -73,6 +105,21 @@ def learn(session: Session, progress: Progress = no_progress) -> None:
         with state.mailbox_lock():
             if not session.take_history():
                 return
+
+
+def _with_patience(state: AccountState, work: Callable[[], _Result]) -> _Result:
+    """Pause whenever the server asks for it, and take the work up again."""
+    waited, pauses = 0.0, 0
+    while True:
+        try:
+            return work()
+        except Throttled as error:
+            delay = retry_delay(pauses, error)
+            waited, pauses = waited + delay, pauses + 1
+            if waited > _PATIENCE_SECONDS or pauses > _MOST_PAUSES:
+                raise
+            state.log.warning("%s (next try in %d s)", error, delay)
+            time.sleep(delay)
 
 
 def _do_if_due(job: Job, state: AccountState) -> list[str]:

@@ -11,16 +11,20 @@ from contextlib import suppress
 from hamkeep.config.errors import HamkeepError, StateUnusable
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, account_log, open_account
-from hamkeep.daemon.imap.connection import LoginRejected
-from hamkeep.daemon.records import HOUR, MINUTE, Clock
+from hamkeep.daemon.filtering.backlog import note_unjudged_mail
+from hamkeep.daemon.imap.errors import ConnectionLost, Throttled
+from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, Clock
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session
+from hamkeep.daemon.runtime.outages import Stopped, end_outages, retry_delay
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.sync.poller import Scope
 
 
 class Wakeup:
+    """Lets other threads end a wait, be it for time to pass or for the server to speak."""
+
     def __init__(self) -> None:
         self._inside, self._outside = socket.socketpair()
         for end in (self._inside, self._outside):
@@ -28,7 +32,7 @@ class Wakeup:
             weakref.finalize(self, end.close)
 
     def fileno(self) -> int:
-        """Readable from `ring` until `clear`."""
+        """Readable from `wake` until `clear`."""
         return self._inside.fileno()
 
     def wake(self) -> None:
@@ -46,15 +50,14 @@ class Wakeup:
 # Well within any server's limit on IDLE, and a test of the connection.
 _LONGEST_WAIT = MINUTE
 _WAIT_WITHOUT_IDLE = 5
+_WAIT_FOR_LATE_MAIL = 1
 # New mail is looked for at least this often during a long job.
 _SLICE_SECONDS = 0.2
 # A big mailbox gets a first model from its newest mail, before all of its history is in.
 _EARLY_TRAINING_SECONDS = 15
 _MOST_FALSE_ALARMS = 3
-
-
-class Stopped(Exception):
-    pass
+# When this many connections in a row have ended in their first IDLE, the inbox is polled instead.
+_MOST_BROKEN_IDLES = 3
 
 
 class Worker(threading.Thread):
@@ -80,6 +83,7 @@ class Worker(threading.Thread):
         self._log = account_log(account)
         self._stopping = False
         self._failures = 0
+        self._broken_idles = 0
         self._requests: set[Scope] = set()
         self._wakeup = Wakeup()
 
@@ -129,6 +133,8 @@ class Worker(threading.Thread):
                     update_schedules(state)
                     self._start_jobs(state, self)
                     jobs_at, unsettled = time.monotonic() + _EARLY_TRAINING_SECONDS, busy
+                if scope > Scope.WATCHED:
+                    note_unjudged_mail(state)
                 if scope == Scope.FULL:
                     prune_state(state)
             false_alarms = 0 if changed or busy or scope > Scope.WATCHED else false_alarms + 1
@@ -151,10 +157,23 @@ class Worker(threading.Thread):
 
     def _wait(self, session: Session) -> None:
         self._heartbeat()
+        if self._broken_idles >= _MOST_BROKEN_IDLES:
+            session.client.extensions.give_up("IDLE", "the server hangs up on it")
         if not session.client.can_idle:
             self._wakeup.wait(_WAIT_WITHOUT_IDLE)
         elif session.poller.inbox_is_as_seen():
-            session.client.idle(_LONGEST_WAIT, self._wakeup.fileno())
+            self._idle(session)
+
+    def _idle(self, session: Session) -> None:
+        seconds = _WAIT_FOR_LATE_MAIL if session.expects_work_soon() else _LONGEST_WAIT
+        try:
+            session.client.idle(seconds, self._wakeup.fileno())
+        except Throttled:
+            raise
+        except ConnectionLost:
+            self._broken_idles += 1
+            raise
+        self._broken_idles = 0
 
     def _take_requests(self) -> Scope:
         self._wakeup.clear()
@@ -169,20 +188,20 @@ class Worker(threading.Thread):
     def _note_connected(self, state: AccountState) -> None:
         if not self.connected:
             self.connected = True
-            state.store.incidents.end("disconnected", self._clock())
+            end_outages(state)
             state.store.metadata.connected = True
             self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
 
     def _note_downtime(self, state: AccountState) -> None:
         last_look = state.store.metadata.last_poll.at
         now, incidents = self._clock(), state.store.incidents
-        if last_look is None or incidents.lasting("disconnected"):
+        if last_look is None or any(map(incidents.lasting, OUTAGES)):
             return
         if now - last_look > HOUR + self._config.poll_seconds:
             incidents.note("disconnected", "hamkeep was not running", last_look, now)
 
     def _back_off(self, error: Exception) -> None:
-        delay = retry_delay(self._failures, rejected=isinstance(error, LoginRejected))
+        delay = retry_delay(self._failures, error)
         self._failures += 1
         if isinstance(error, HamkeepError):
             self._log.error("%s (next try in %d s)", error, delay)
@@ -193,9 +212,3 @@ class Worker(threading.Thread):
             self._wakeup.clear()
             self._heartbeat()
             self._wakeup.wait(min(left, _LONGEST_WAIT))
-
-
-def retry_delay(failures: int, *, rejected: bool) -> float:
-    """Servers ban an address after a few wrong passwords, so those are repeated rarely."""
-    doublings: int = 2 ** min(failures, 16)
-    return min(10 * MINUTE * doublings, 6 * HOUR) if rejected else min(doublings - 1, 5 * MINUTE)

@@ -121,6 +121,17 @@ class Copies:
         query = "SELECT received_at FROM copies WHERE message IS NULL AND folder = ?"
         return set(self._db.column(query, folder))
 
+    def has_untried_arrivals(self, folder: str) -> bool:
+        query = f"SELECT 1 FROM copies WHERE message IS NULL AND folder = ? AND {_NEWS} "
+        return bool(self._db.value(query + "AND attempts < 2 LIMIT 1", folder))
+
+    def unreadable_new_mail(self, since: float) -> list[Copy]:
+        return self._select(
+            "message IS NULL AND fresh AND role = 'filtered' AND NOT deleted AND attempts >= 2 "
+            "AND found_at >= ?",
+            since,
+        )
+
     def prune(self, folder: str, keep: int) -> None:
         self._db.run(
             "DELETE FROM copies WHERE folder = :folder AND message IS NOT NULL AND uid <= ("

@@ -4,7 +4,14 @@ import json
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from hamkeep.daemon.records import DailyDownload, LastPoll, MailUnderWay, TrainingInputs
+from hamkeep.daemon.records import (
+    DailyDownload,
+    LastPoll,
+    LateMail,
+    MailUnderWay,
+    TrainingInputs,
+    UidGap,
+)
 from hamkeep.daemon.store.database import Database
 
 _Value = TypeVar("_Value")
@@ -28,6 +35,13 @@ class _Key(Generic[_Value]):
         metadata._write(self._name, value)
 
 
+def _late_mail(folders: dict[str, Any]) -> dict[str, LateMail]:
+    return {
+        name: LateMail(tuple(map(UidGap._make, gaps)), *rest)
+        for name, (gaps, *rest) in folders.items()
+    }
+
+
 class Metadata:
     """The quoted names are stored, so they must stay as they are."""
 
@@ -38,6 +52,7 @@ class Metadata:
     dry_run_requested = _Key("dry_run", False)
     connected = _Key("connected", False)
     last_poll = _Key("last_look", LastPoll(0, None), LastPoll._make)
+    late_mail = _Key[dict[str, LateMail]]("late_mail", {}, _late_mail)
     history_download = _Key("history_bytes", DailyDownload(0, 0), DailyDownload._make)
     renamed_junk = _Key[list[str]]("renamed_junk", [])
     pruned_at = _Key("tidied_at", 0.0)

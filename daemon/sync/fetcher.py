@@ -8,8 +8,14 @@ from logging import Logger
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.text import printable
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
-from hamkeep.daemon.imap.errors import ConnectionLost
+from hamkeep.daemon.imap.errors import (
+    ConnectionLost,
+    DownloadBrokeOff,
+    MailboxUnreachable,
+    Throttled,
+)
 from hamkeep.daemon.records import DAY, MINUTE, Clock, Copy, DailyDownload
+from hamkeep.daemon.rules.downloads import is_error_notice, is_the_message
 from hamkeep.daemon.rules.fingerprint import header_digest
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.identify import register
@@ -21,6 +27,7 @@ _BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
 _BATCH_BYTES = 8 * 1024 * 1024
 # Gmail locks an account that downloads about 2,500 MB in a day, and the user's clients need some.
 _HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
+_PROMPT_ATTEMPTS = 5
 _HEADER_BYTES = min(MAX_MESSAGE_BYTES, 256 * 1024)
 
 
@@ -49,6 +56,12 @@ class Fetcher:
             self._take(batch)
         return bool(batch)
 
+    def retry_new_mail(self) -> None:
+        """Try unreadable new mail again now, and not only when its turn comes."""
+        for copy in self._store.copies.unreadable_new_mail(since=self._clock() - DAY):
+            if copy.attempts < _PROMPT_ATTEMPTS:
+                self._store.copies.update(copy, copy._replace(retry_at=0))
+
     def take_history(self) -> bool:
         """Returns whether there was any, within the day's allowance."""
         now = self._clock()
@@ -66,12 +79,13 @@ class Fetcher:
             known, downloaded = self._download(batch)
             missing = self._record(batch, known, downloaded)
             still_there = self._client.available_flags([copy.uid for copy in missing])
+        except (Throttled, MailboxUnreachable, sqlite3.Error, OSError):
+            raise  # No message is to blame.
         except ConnectionLost as error:
             # Some servers hang up on a message that they cannot read.
-            self._put_off(batch, str(error))
-            raise
-        except (sqlite3.Error, OSError):
-            raise
+            self._put_off(batch, "the server breaks off while sending it")
+            folder = printable(batch[0].folder)
+            raise DownloadBrokeOff(f"the server broke off a download from {folder}") from error
         except HamkeepError as error:
             self._put_off(batch, printable(str(error)))
             return 0
@@ -83,20 +97,25 @@ class Fetcher:
             return 0
         for copy in missing:
             # One that has just been moved is no trouble: the next look finds where it went.
-            self._put_off([copy], "the server sent no content" if copy.uid in still_there else None)
+            cause = "the server does not send its content" if copy.uid in still_there else None
+            self._put_off([copy], cause)
         return sum(map(len, downloaded.values()))
 
     def _record(
         self, batch: Sequence[Copy], known: dict[int, int], downloaded: dict[int, bytes]
     ) -> list[Copy]:
-        """Returns the copies that the server left out."""
+        """Returns the copies that the server left out, or sent something else for."""
         missing = []
         with self._store.transaction():
             for copy in batch:
                 if copy.uid in known:
                     self._recorder.record_sighting(copy, self._store.messages.get(known[copy.uid]))
-                elif copy.uid in downloaded:
-                    self._take_in(copy, downloaded[copy.uid])
+                elif (raw := downloaded.get(copy.uid)) is None:
+                    missing.append(copy)
+                elif is_the_message(raw, copy):
+                    self._take_in(copy, raw)
+                elif is_error_notice(raw) and copy.role not in ("filtered", "junk"):
+                    self._store.copies.remove(copy)  # An appointment or a contact, and no mail.
                 else:
                     missing.append(copy)
             self._recorder.record_bulk(batch[0].found_at)
@@ -135,10 +154,10 @@ class Fetcher:
             self._recorder.record_sighting(copy, record)
 
     def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
-        """Try each again alone, at once; after that, ever more rarely."""
+        """Try each again alone, at once; after that, whenever its time of waiting has doubled."""
         now = self._clock()
         for copy in copies:
-            delay = min(DAY, MINUTE * 4 ** min(copy.attempts - 1, 6)) if copy.attempts else 0
+            delay = min(DAY, max(MINUTE, now - copy.found_at)) if copy.attempts else 0
             later = copy._replace(attempts=copy.attempts + 1, retry_at=now + delay)
             self._store.copies.update(copy, later)
             if cause is not None and copy.attempts == 1:

@@ -8,10 +8,10 @@ from logging import Logger
 from hamkeep.config.schema import Account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import INBOX, Change, Clock, Folder, FolderStatus, Role
+from hamkeep.daemon.records import INBOX, Change, Clock, Folder, FolderStatus, LateMail, Role
 from hamkeep.daemon.rules.folder_roles import FolderRoles
 from hamkeep.daemon.store import Store
-from hamkeep.daemon.sync.folder_diff import FolderDiff
+from hamkeep.daemon.sync.folder_diff import EVERY_MESSAGE, FolderDiff
 from hamkeep.daemon.sync.folder_list import read_folder_roles
 from hamkeep.daemon.sync.recorder import Recorder
 
@@ -72,11 +72,15 @@ class Poller:
 
     def poll(self, scope: Scope) -> bool:
         """Returns whether anything had changed."""
+        try:
+            return self._poll(scope)
+        except (CommandRefused, _Renumbered):
+            # A folder may have been renamed, or the refusal may have been a passing one.
+            return self._poll(max(scope, Scope.ALL))
+
+    def _poll(self, scope: Scope) -> bool:
         if scope == Scope.WATCHED:
-            try:
-                return self._poll_folders(self._watched(), self._store.folders.all(), scope, [])
-            except (CommandRefused, _Renumbered):
-                scope = Scope.ALL  # a folder may have been renamed
+            return self._poll_folders(self._watched(), self._store.folders.all(), scope, [])
         roles = self._read_roles().roles
         known = self._store.folders.all()
         gone = [name for name, folder in known.items() if roles.get(name) != folder.role]
@@ -99,8 +103,10 @@ class Poller:
         ]
 
     def _polled(self, known: dict[str, Folder], scope: Scope) -> list[str]:
-        """Many folders take turns, so that they do not keep new mail waiting, unless mail has
-        left Junk for who knows where."""
+        """Where there are many filing folders they take turns, so that new mail need not wait.
+
+        When mail has left Junk all are polled, since any of them may hold the rescued message.
+        """
         filing = [name for name in self.layout.named("ordinary", "archive") if name in known]
         if scope == Scope.FULL or self._junk_lost_mail or len(filing) <= _FILING_AT_A_POLL:
             self._junk_lost_mail = False
@@ -113,10 +119,13 @@ class Poller:
         self, names: list[str], known: dict[str, Folder], scope: Scope, gone: list[str]
     ) -> bool:
         now = self._clock()
-        diff = FolderDiff(self._client, self._store.copies, now)
+        late = {
+            name: owed for name, owed in self._store.metadata.late_mail.items() if name in known
+        }
+        diff = FolderDiff(self._client, self._store.copies, late, now)
         # A new folder is the user's filing, unless it may be an old one under another name.
         new_folders_are_filing = bool(known) and not gone
-        looked_at, changes = [], []
+        looked_at, changes, refusals = [], [], {}
         # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
         for name in sorted(names, key=lambda name: (name == INBOX, name not in known)):
             self._heartbeat()
@@ -125,7 +134,7 @@ class Poller:
             except CommandRefused as error:
                 if scope == Scope.WATCHED or name in (INBOX, self.layout.junk):
                     raise
-                self._note_refusal(name, error)
+                refusals[name] = error
                 continue
             looked_at.append(name)
             if change is None:
@@ -136,6 +145,9 @@ class Poller:
                 new_folders_are_filing = False
             changes.append(change)
             self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
+        self._note_refusals(refusals, now)
+        # Ahead of the counters, since a gap that they have passed cannot be found again.
+        self._store.metadata.late_mail = {n: owed for n, owed in late.items() if owed != LateMail()}
         if changes or gone or scope != Scope.WATCHED:
             self._recorder.record_poll(looked_at, changes, gone, now)
         return bool(changes or gone)
@@ -156,21 +168,28 @@ class Poller:
 
     def _recheck(self, role: Role, scope: Scope) -> int:
         if scope == Scope.FULL:
-            return -1
+            return EVERY_MESSAGE
         return _RECHECKED_AT_A_POLL if scope == Scope.ALL and role in ("filtered", "junk") else 0
 
     def _history_limit(self, role: Role) -> int:
         """Folders of one kind share an allowance, so that many folders cost no more than one."""
         limit = self._history_messages
         if role == "trash" and not self._account.learn_from_trash:
-            return min(_LEAST_HISTORY, limit)  # so that what is restored does not pass for new
+            # A little is read even so, or a message restored from Trash would pass for new mail.
+            return min(_LEAST_HISTORY, limit)
         kin: tuple[Role, ...] = (
             ("ordinary", "archive") if role in ("ordinary", "archive") else (role,)
         )
         sharing = 1 if role in ("filtered", "junk") else len(self.layout.named(*kin))
         return max(min(_LEAST_HISTORY, limit), limit // sharing)
 
-    def _note_refusal(self, name: str, error: CommandRefused) -> None:
-        if name not in self._refused:
-            self._refused.add(name)
-            self._log.warning("%s; going on without that folder", error)
+    def _note_refusals(self, refusals: dict[str, CommandRefused], now: float) -> None:
+        for name in refusals.keys() - self._refused:
+            self._log.warning("%s; going on without that folder", refusals[name])
+        self._refused.update(refusals)
+        unfiltered = [str(refusals[n]) for n in self.layout.named("filtered") if n in refusals]
+        if unfiltered:
+            text = f"{unfiltered[0]}. Mail in that folder is not filtered."
+            self._store.incidents.begin("folder_refused", text, now)
+        else:
+            self._store.incidents.end("folder_refused", now)

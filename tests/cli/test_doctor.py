@@ -79,10 +79,7 @@ def test_each_account_gets_its_own_fault_and_remedy(hamkeep, start_dovecot):
 def test_missing_right_to_move_is_found(hamkeep, start_dovecot, rule, expected):
     server = start_dovecot()
     user = server.new_user(folders=["Junk"])
-    server.settings = (
-        "mail_plugins = acl\nprotocol imap {\n mail_plugins = acl imap_acl\n}\n"
-        f"plugin {{\n acl = vfile:{server.write('acl', rule + chr(10))}\n}}"
-    )
+    server.rights = rule
     server.restart()
     hamkeep.configure(user)
     assert expected in failures(hamkeep)["moving"]

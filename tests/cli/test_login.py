@@ -19,7 +19,7 @@ from hamkeep.config.schema import Account, Report, Smtp
 from hamkeep.daemon.imap.connection import LoginRejected, ServerUnavailable, connect
 from hamkeep.daemon.report.smtp import send
 from tests.config.web import TokenService, serve, server_context
-from tests.conftest import require_dovecot
+from tests.conftest import require
 from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.support.command import EXECUTABLE
 from tests.support.dovecot import Dovecot
@@ -29,22 +29,13 @@ USERNAME = "me@example.org"
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    require_dovecot()
+    require(Dovecot)
     service, ca_file = TokenService(USERNAME), tmp_path_factory.mktemp("oauth") / "ca.pem"
     with (
         serve(service, server_context(ca_file)) as url,
         serve(service) as plain_url,
-        Dovecot(security="tls") as dovecot,
+        Dovecot(security="tls", token_check=f"{plain_url}/check") as dovecot,
     ):
-        checking = (
-            f"introspection_mode = post\nintrospection_url = {plain_url}/check\n"
-            "username_attribute = email\nactive_attribute = active\nactive_value = true\n"
-        )
-        dovecot.settings = (
-            "auth_mechanisms = xoauth2\npassdb {\n driver = oauth2\n mechanisms = xoauth2\n"
-            f" args = {dovecot.write('oauth2.conf', checking)}\n}}"
-        )
-        dovecot.restart()
         yield service, url, ca_file, dovecot.new_user(folders=(), username=USERNAME)
 
 

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
@@ -21,7 +22,7 @@ class Scene:
         self.hamkeep = hamkeep
         self.user = user
         self.mail = mail
-        self.junk = f"{user.server.prefix}Junk"
+        self.junk = user.server.name_of("Junk")
         self.ahead = 0
         self.configure()
 
@@ -38,8 +39,9 @@ class Scene:
         return datetime.fromtimestamp(self.clock() - seconds_ago, UTC)
 
     def fill(self, ham=HAM, spam=SPAM):
-        self.old_ham = [self.deliver(self.mail.ham(), flags=[SEEN]) for _ in range(ham)]
-        self.old_spam = [self.deliver(self.mail.spam(), self.junk) for _ in range(spam)]
+        deliver_all = partial(self.user.deliver_all, date=self.date())
+        self.old_ham = deliver_all([self.mail.ham() for _ in range(ham)], flags=[SEEN])
+        self.old_spam = deliver_all([self.mail.spam() for _ in range(spam)], self.junk)
         return self
 
     def deliver(self, raw, folder="INBOX", *, flags=(), age=0):

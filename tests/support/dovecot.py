@@ -3,42 +3,33 @@
 import base64
 import grp
 import os
-import pwd
 import shutil
-import signal
-import socket
 import ssl
 import subprocess
-import tempfile
 import time
 import uuid
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import trustme
 from imapclient import imap_utf7
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tests.support.servers import Accounts
+from tests.support.process import ServerProcess
 from tests.support.waiting import wait_until
 
 BINARY = shutil.which("dovecot") or shutil.which("dovecot", path="/usr/sbin:/usr/local/sbin")
+TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined)
 SPECIAL_USE = {name: name for name in ("Junk", "Trash", "Sent", "Drafts", "Archive")}
 
 
 @cache
-def why_unavailable():
-    """Why Dovecot cannot be used on this machine, or None."""
-    if not BINARY:
-        return "Dovecot is not installed (Debian: dovecot-imapd)"
-    version = subprocess.check_output([BINARY, "--version"], text=True).split()[0]
-    if not version.startswith("2.3."):
-        return f"the test server's settings are for Dovecot 2.3, and this is {version}"
-    return None
+def version():
+    """Such as "2.3"."""
+    return subprocess.check_output([BINARY, "--version"], text=True)[:3]
 
 
-class Dovecot(Accounts):
+class Dovecot(ServerProcess):
     """Runs for the length of a `with` block.
 
     security: "none", "tls" or "starttls"; the certificate is signed by `ca_file`.
@@ -46,10 +37,10 @@ class Dovecot(Accounts):
     prefix: "INBOX." puts all folders below the inbox. Otherwise the separator is "/".
     special_use: the folder for each attribute, such as {"Junk": "Bulk"}; {} for none.
     quota: a rule for each user, such as "storage=100K" or "messages=5".
+    rights: a limit on each user's rights to a folder, such as "INBOX owner lr".
+    token_check: the URL that checks XOAUTH2 tokens, which are then the only way to log in.
     settings: more lines for dovecot.conf. They come last, so they override.
     """
-
-    host = "127.0.0.1"
 
     def __init__(
         self,
@@ -59,6 +50,8 @@ class Dovecot(Accounts):
         prefix="",
         special_use=SPECIAL_USE,
         quota=None,
+        rights=None,
+        token_check=None,
         settings="",
     ):
         super().__init__()
@@ -67,72 +60,34 @@ class Dovecot(Accounts):
         self.prefix = prefix
         self.special_use = special_use
         self.quota = quota
+        self.rights = rights
+        self.token_check = token_check
         self.settings = settings
-        # Dovecot refuses to handle mail as root.
-        self._owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-        self._process = None
 
-    def __enter__(self):
-        # Not pytest's tmp_path: "nobody" cannot enter it, and it is too long for a socket's path.
-        self.folder = Path(tempfile.mkdtemp(prefix="dovecot-", dir="/tmp"))
-        try:
-            self._give_to_server(self.folder)
-            self.port = _free_port(self.host)
-            if self.security != "none":
-                self._issue_certificate()
-            self.start()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
+    @staticmethod
+    def why_unavailable():
+        if not BINARY:
+            return "Dovecot is not installed (Debian: dovecot-imapd)"
+        if version() not in ("2.3", "2.4"):
+            return f"the tests' settings are for Dovecot 2.3 and 2.4, and this is {version()}"
+        return None
 
-    def __exit__(self, *_):
-        self.stop()
-        shutil.rmtree(self.folder, ignore_errors=True)
+    def prepare(self):
+        if self.security != "none":
+            self._issue_certificate()
 
-    def start(self):
-        """Start, or start again with the same port and mail, and with any changed settings."""
-        template = Path(__file__).with_name("dovecot.conf.j2").read_text()
-        config = Template(template, undefined=StrictUndefined).render(
-            server=self, owner=self._owner.pw_name, group=grp.getgrgid(self._owner.pw_gid).gr_name
+    def command(self):
+        (self.folder / "run/master.pid").unlink(missing_ok=True)
+        config = TEMPLATES.get_template("dovecot.conf.j2").render(
+            server=self,
+            version=version(),
+            owner=self.owner.pw_name,
+            group=grp.getgrgid(self.owner.pw_gid).gr_name,
         )
-        identity = {"user": self._owner.pw_uid, "group": self._owner.pw_gid, "extra_groups": []}
-        with self.write("dovecot.log", "").open("a") as log:
-            self._process = subprocess.Popen(
-                [BINARY, "-F", "-c", self.write("dovecot.conf", config)],
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                **(identity if os.geteuid() == 0 else {}),
-            )
-        wait_until(self._is_listening, "Dovecot to listen")
+        return [BINARY, "-F", "-c", self.write("dovecot.conf", config)]
 
-    def stop(self):
-        """Stop at once, cutting every connection. The mail stays."""
-        self.disconnect_users()
-        if process := self._process:
-            self._process = None
-            # The whole group, since sessions outlive a master that is stopped alone.
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            wait_until(lambda: not _accepts(self.host, self.port), "Dovecot to stop")
-            (self.folder / "run/master.pid").unlink(missing_ok=True)
-
-    def restart(self):
-        self.stop()
-        self.start()
-
-    @property
-    def log(self):
-        return (self.folder / "dovecot.log").read_text(errors="replace")
-
-    def write(self, name, text):
-        """Put a file where the server can read it, and return its path."""
-        path = self.folder / name
-        path.write_text(text)
-        self._give_to_server(path)
-        return path
+    def is_ready(self):
+        return "starting up" in self.log and super().is_ready()
 
     def add_user(self, username, password):
         """Create an account, or change its password."""
@@ -151,7 +106,7 @@ class Dovecot(Accounts):
             path = cur / f"{date}.{batch}-{number:09}:2,{'S' if seen else ''}"
             path.write_bytes(raw)
             os.utime(path, (date, date))
-            self._give_to_server(path)
+            self.give_to_server(path)
         user.count(folder)  # Has Dovecot index them now, rather than inside a measurement.
 
     def renumber(self, user, folder):
@@ -180,22 +135,3 @@ class Dovecot(Accounts):
         self.write("server.pem", certificate.private_key_and_cert_chain_pem.bytes().decode())
         self.ca_file = self.write("ca.pem", authority.cert_pem.bytes().decode())
         self.ssl_context = ssl.create_default_context(cafile=self.ca_file)
-
-    def _give_to_server(self, path):
-        if os.geteuid() == 0:
-            os.chown(path, self._owner.pw_uid, self._owner.pw_gid)
-
-    def _is_listening(self):
-        if self._process.poll() is not None:
-            raise RuntimeError(f"Dovecot did not start:\n{self.log}")
-        return "starting up" in self.log and _accepts(self.host, self.port)
-
-
-def _accepts(host, port):
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
-
-
-def _free_port(host):
-    with socket.create_server((host, 0)) as listener:
-        return listener.getsockname()[1]

@@ -1,5 +1,6 @@
 """A proxy on loopback that watches plain IMAP and breaks it on cue."""
 
+import math
 import re
 import socket
 import threading
@@ -67,18 +68,22 @@ class FaultProxy:
         self.drop_all()
 
     def drop_at(self, pattern, **when):
-        return self._add(pattern, lambda link, _: link.drop(), when)
+        return self.add_fault(pattern, lambda link, _: link.drop(), **when)
 
     def silence_at(self, pattern, **when):
         """Leave the connection open, but pass nothing more either way."""
-        return self._add(pattern, lambda link, _: link.silence(), when)
+        return self.add_fault(pattern, lambda link, _: link.silence(), **when)
 
     def refuse_at(self, pattern, answer="NO Refused by the proxy", **when):
-        return self._add(pattern, lambda link, tag: link.tell(f"{tag} {answer}"), when)
+        return self.add_fault(pattern, lambda link, tag: link.tell(f"{tag} {answer}"), **when)
 
     def inject_at(self, pattern, line, **when):
         """Send the client an extra line, such as "* 3 EXISTS", and carry on."""
-        return self._add(pattern, lambda link, _: link.tell(line) or True, when)
+        return self.add_fault(pattern, lambda link, _: link.tell(line) or True, **when)
+
+    def act_at(self, pattern, action, **when):
+        """Hold the line while `action(link)` runs, then carry on."""
+        return self.add_fault(pattern, lambda link, _: action(link) or True, **when)
 
     def call_at(self, pattern, hook, *, drop=False, **when):
         """Hold the line while `hook()` runs, then carry on or drop the connection.
@@ -90,11 +95,22 @@ class FaultProxy:
             hook()
             return link.drop() if drop else True
 
-        return self._add(pattern, effect, when)
+        return self.add_fault(pattern, effect, **when)
 
-    def rewrite(self, pattern, replacement):
+    def rewrite(self, pattern, replacement, *, times=math.inf):
         """Apply `re.sub`, on bytes, to each response line. Message contents are left alone."""
-        self.rewrites.append((pattern, replacement))
+
+        def change(_link, line, literal):
+            nonlocal times
+            if times > 0 and re.search(pattern, line):
+                line, times = re.sub(pattern, replacement, line), times - 1
+            return line, literal
+
+        self.edit(change)
+
+    def edit(self, change):
+        """Pass each response through `change(link, line, literal)`, which returns the last two."""
+        self.edits.append(change)
 
     def drop_all(self):
         for link in list(self.links):
@@ -107,7 +123,7 @@ class FaultProxy:
     def heal(self):
         """Forget all faults and rewrites."""
         self.faults = []
-        self.rewrites = []
+        self.edits = []
 
     def reset_counts(self):
         self.commands = []
@@ -126,7 +142,7 @@ class FaultProxy:
     def open_connections(self):
         return len(self.links)
 
-    def _add(self, pattern, effect, when):
+    def add_fault(self, pattern, effect, **when):
         fault = Fault(pattern, effect, **when)
         self.faults.append(fault)
         return fault
@@ -149,6 +165,9 @@ class FaultProxy:
 
 class Link:
     """One client's connection through the proxy."""
+
+    # Who logged in, the folder that they last opened, and their latest command.
+    username = folder = command = None
 
     def __init__(self, proxy, client, server):
         self._proxy = proxy
@@ -193,6 +212,9 @@ class Link:
             self._to_server(content + line)
 
     def _admit(self, tag, command):
+        self.command = command
+        if named := re.match(r'(LOGIN|SELECT|EXAMINE) ("[^"]*"|\S+)', command, re.IGNORECASE):
+            setattr(self, "username" if named[1] == "LOGIN" else "folder", named[2].strip('"'))
         with self._proxy.lock:
             self._proxy.commands.append(command)
             due = [fault for fault in self._proxy.faults if fault.is_due(command)]
@@ -209,10 +231,10 @@ class Link:
             self.drop()
 
     def _pass_response(self, line, reader):
-        literal = LITERAL.search(line)
-        for pattern, replacement in self._proxy.rewrites:
-            line = re.sub(pattern, replacement, line)
-        self._to_client(line + (reader.read(int(literal[1])) if literal else b""))
+        literal = reader.read(int(size[1])) if (size := LITERAL.search(line)) else b""
+        for change in self._proxy.edits:
+            line, literal = change(self, line, literal)
+        self._to_client(line + literal)
 
     def _to_client(self, data):
         if not self._silent:

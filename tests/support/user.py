@@ -69,18 +69,21 @@ class User:
             with suppress(OSError):
                 client.shutdown()
 
-    def deliver(self, raw, folder="INBOX", *, flags=(), date=None):
+    def deliver(self, raw, folder="INBOX", **details):
         """Add a message and return it as the server holds it, with CRLF line ends."""
-        raw = re.sub(rb"\r\n|\r|\n", b"\r\n", raw)
-        self.imap.append(folder, raw, flags, date or datetime.now(UTC))
-        return raw
+        return self.deliver_all([raw], folder, **details)[0]
 
-    def deliver_all(self, messages, folder="INBOX", **details):
-        return [self.deliver(raw, folder, **details) for raw in messages]
+    def deliver_all(self, messages, folder="INBOX", *, flags=(), date=None):
+        messages = [re.sub(rb"\r\n|\r|\n", b"\r\n", raw) for raw in messages]
+        for raw in messages:
+            self.imap.append(folder, raw, flags, date or datetime.now(UTC))
+        return messages
 
     def move(self, raw, source, target, *, by="move"):
         """Move by MOVE, by COPY and delete, or by APPEND and delete: see `WAYS_TO_MOVE`."""
         uid, stored = self._select(raw, source)
+        if by == "move" and not self.server.has_move:
+            by = "copy"
         if by == "move":
             self.imap.move([uid], target)
             return
@@ -91,6 +94,11 @@ class User:
         else:
             raise ValueError(f"{by!r} is not one of {WAYS_TO_MOVE}")
         self._erase([uid])
+
+    def move_all(self, source, target):
+        self.imap.select_folder(source)
+        if uids := self.imap.search():
+            self.imap.move(uids, target)
 
     def copy(self, raw, source, target):
         uid, _ = self._select(raw, source)

@@ -81,7 +81,9 @@ def test_first_start_reads_only_the_newest_and_resumes(blank, start_proxy):
     proxy = start_proxy(blank.user.server)
     blank.configure({"port": proxy.port}, history_messages=55)
     blank.fill()
+    # The server goes away in the middle of the download.
     proxy.drop_at(r"UID FETCH .*BODY\.PEEK\[\]", nth=2)
+    proxy.drop_at("LIST", nth=2)
     with pytest.raises(HamkeepError, match="lost the connection"):
         blank.run()
     assert blank.record(blank.old_ham[-1])

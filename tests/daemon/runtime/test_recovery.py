@@ -15,8 +15,8 @@ import pytest
 
 from hamkeep.daemon.imap import connection
 from hamkeep.daemon.records import DAY, HOUR, MINUTE
+from hamkeep.daemon.runtime.outages import retry_delay
 from hamkeep.daemon.runtime.supervisor import Supervisor
-from hamkeep.daemon.runtime.worker import retry_delay
 from tests.daemon.scene import Scene
 from tests.support.command import EXECUTABLE
 from tests.support.waiting import wait_until
@@ -45,8 +45,8 @@ def test_a_failed_pass_shows_in_status(blank):
 
 
 def test_retries_grow_rarer():
-    for rejected, most in ((False, 5 * MINUTE), (True, 6 * HOUR)):
-        delays = [retry_delay(failures, rejected=rejected) for failures in range(2000)]
+    for error, most in ((OSError(), 5 * MINUTE), (connection.LoginRejected(), 6 * HOUR)):
+        delays = [retry_delay(failures, error) for failures in range(2000)]
         assert all(earlier <= later for earlier, later in pairwise(delays))
         assert delays[-1] == most
 
