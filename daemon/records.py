@@ -33,6 +33,7 @@ MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo"]
 MoveStep = Literal["intended", "sent", "arrived", "removing", "done", "abandoned"]
 IncidentKind = Literal[
     "disconnected",
+    "login_rejected",
     "throttled",
     "refused",
     "fault",
@@ -48,7 +49,13 @@ IncidentKind = Literal[
 ]
 # While one of these lasts, the account has no working connection and nothing is filtered.
 # `refused`: the server or its folders do not allow what is needed. `fault`: a bug in hamkeep.
-OUTAGES: tuple[IncidentKind, ...] = ("disconnected", "throttled", "refused", "fault")
+OUTAGES: tuple[IncidentKind, ...] = (
+    "disconnected",
+    "login_rejected",
+    "throttled",
+    "refused",
+    "fault",
+)
 
 
 class FolderStatus(NamedTuple):

@@ -46,9 +46,9 @@ def _unreadable(state: AccountState) -> Iterator[tuple[float, str]]:
     if copies := state.store.copies.unreadable_new_mail(since=state.clock() - WEEK):
         since = min(copy.found_at for copy in copies)
         failures = [i.text for i in state.store.incidents.since(since) if i.kind == "unreadable"]
-        cause = failures[-1] if failures else "the server does not send it"
+        cause = failures[-1].partition(": ")[2] if failures else "the server does not send it"
         text = (
-            f"{count(len(copies), 'new message')} could not be judged ({cause}). hamkeep keeps "
+            f"{count(len(copies), 'new message')} could not be judged: {cause}. hamkeep keeps "
             "trying, until you move or delete such mail."
         )
         yield since, text

@@ -49,9 +49,9 @@ class MailboxUnreachable(ConnectionLost):
     def __init__(self) -> None:
         super().__init__(
             'the server accepts the login but does not open the mailbox ("User is authenticated '
-            'but not connected"). Usually IMAP is switched off for it: switch it on in the mail '
-            "settings, or ask your administrator to. Otherwise check that `username` is the "
-            "mailbox's main address, and run `hamkeep login` as that user. It also happens for a "
+            'but not connected"). Usually the sign-in was for another user than `username`: run '
+            "`hamkeep login`, and sign in as the mailbox's owner. Otherwise check that IMAP is "
+            "enabled for the mailbox, which may take an administrator. It also happens for a "
             "while when too many programs are connected."
         )
 

@@ -76,13 +76,13 @@ def _filter(state: AccountState, dry_run: bool, progress: Progress) -> list[str]
                 if not reconnections:
                     session.retry_new_mail()
                 _learn(session, progress)
-                end_outages(state)
                 update_schedules(state)
                 failures = _do_if_due(TRAINING, state)
                 with state.mailbox_lock():
                     while session.step():
                         pass
                     prune_state(state)
+                end_outages(state)
                 return failures
         except DownloadBrokeOff as error:
             reconnections += 1

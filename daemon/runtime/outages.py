@@ -32,8 +32,9 @@ def note_outage(state: AccountState, error: Exception) -> None:
 
 
 def end_outages(state: AccountState) -> None:
-    for kind in OUTAGES:
-        state.store.incidents.end(kind, state.clock())
+    for incident in state.store.incidents.all_lasting():
+        if incident.kind in OUTAGES:
+            state.store.incidents.end(incident.kind, state.clock())
 
 
 def retry_delay(failures: int, error: Exception) -> float:
@@ -50,6 +51,8 @@ def retry_delay(failures: int, error: Exception) -> float:
 def _kind_of(error: Exception) -> IncidentKind:
     if isinstance(error, Throttled):
         return "throttled"
-    if isinstance(error, ConnectionLost | ServerUnavailable | LoginRejected):
+    if isinstance(error, LoginRejected):
+        return "login_rejected"
+    if isinstance(error, ConnectionLost | ServerUnavailable):
         return "disconnected"
     return "refused" if isinstance(error, HamkeepError) else "fault"

@@ -128,6 +128,8 @@ class Worker(threading.Thread):
                 changed = session.poller.poll(scope)
                 self._note_connected(state)
                 busy = self._work(session)
+                # Only now, or a fault in the work would look like a run of short outages.
+                end_outages(state)
                 unsettled = unsettled or changed or scope > Scope.WATCHED
                 if unsettled and (not busy or time.monotonic() >= jobs_at):
                     update_schedules(state)
@@ -188,7 +190,6 @@ class Worker(threading.Thread):
     def _note_connected(self, state: AccountState) -> None:
         if not self.connected:
             self.connected = True
-            end_outages(state)
             state.store.metadata.connected = True
             self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
 
