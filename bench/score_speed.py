@@ -1,44 +1,63 @@
-"""`hamkeep score` against `bogofilter -TT -b`: the corpus four times over, and one message.
+"""`hamkeep score` against `bogofilter -TT -b`, on old and on present-day mail, and one message.
 
+bogofilter uses one core and hamkeep all, so both the time on the clock and the CPU time are given.
+Only the CPU time means anything on a busy machine.
 Run: python -m bench.score_speed
 """
 
 import os
 import shutil
+import time
 from functools import partial
 
 from bench.filters import best_seconds, both_filters
-from tests.support.corpus import labelled
+from tests.support.corpus import folder, labelled
 
-COPIES = 4
+ROUNDS = 3
 
 
-def main():
-    corpus = labelled()
+def present_day():
+    root = folder("present-day") / "mailbox"
+    lines = map(str.split, (root / "index").read_text().splitlines())
+    return [(label == "spam", root / path) for label, path in lines]
+
+
+def clock_and_cpu_seconds(action):
+    clock, cpu = time.perf_counter(), sum(os.times()[2:4])
+    action()
+    return time.perf_counter() - clock, sum(os.times()[2:4]) - cpu
+
+
+def best(runs):
+    return map(min, zip(*runs, strict=True))
+
+
+def compare(name, corpus, copies):
     with both_filters() as (scratch, bogofilter, hamkeep):
-        folder = scratch / "mail"
-        folder.mkdir()
+        mail = scratch / "mail"
+        mail.mkdir()
         files = [
-            shutil.copy(path, folder / f"{copy}-{path.name}")
-            for copy in range(COPIES)
+            shutil.copy(path, mail / f"{copy}-{path.name}")
+            for copy in range(copies)
             for _, path in corpus
         ]
         bogofilter.train(corpus)
         hamkeep.train(corpus)
-        cores = os.sched_getaffinity(0)
-        peer, all_cores, one_core = best_seconds(
-            [
-                partial(bogofilter.judge, files),
-                partial(hamkeep.score_folder, folder),
-                partial(hamkeep.score_folder, folder, ["taskset", "-c", str(min(cores))]),
-            ],
-            rounds=3,
-        )
+        actions = partial(bogofilter.judge, files), partial(hamkeep.score_folder, mail)
+        rounds = [list(map(clock_and_cpu_seconds, actions)) for _ in range(ROUNDS)]
+        (peer_clock, peer_cpu), (clock, cpu) = map(best, zip(*rounds, strict=True))
         (single,) = best_seconds([partial(hamkeep.judge, files[:1])], rounds=10)
-    print(f"bogofilter, {len(files):,} files: {peer:.2f} s")
-    print(f"hamkeep, {len(cores)} cores: {all_cores:.2f} s, {peer / all_cores:.2f} times as fast")
-    print(f"hamkeep, 1 core: {one_core:.2f} s, {peer / one_core:.2f} times as fast")
-    print(f"hamkeep, one message: {single:.2f} s")
+    cores = len(os.sched_getaffinity(0))
+    print(f"{name}, {len(files):,} files")
+    print(f"  bogofilter: {peer_clock:.2f} s, {peer_cpu:.2f} s of CPU")
+    print(f"  hamkeep, {cores} cores: {clock:.2f} s, {peer_clock / clock:.2f} times as fast")
+    print(f"  hamkeep, CPU: {cpu:.2f} s, {peer_cpu / cpu:.2f} times as fast for each core")
+    print(f"  hamkeep, one message: {single:.2f} s", flush=True)
+
+
+def main():
+    compare("SpamAssassin corpus", labelled(), copies=4)
+    compare("present-day mail", present_day(), copies=10)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,8 @@ def decode(
         label = (may_matter and _label_in_meta(content)) or default
     if label in ("us-ascii", "iso-8859-1", "utf-8", "windows-1252") and content.isascii():
         text = content.decode("ascii")
+    elif label == "utf-8" and content[:1].isascii():  # So there is no byte-order mark.
+        text = content.decode("utf-8", "replace")
     elif codec := _python_codec(label):
         text = content.decode(codec, "replace")
     else:

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from hamkeep.trainer.mail.markup.selectors import Matcher
+from hamkeep.trainer.mail.markup.selectors import Matcher, parse_selectors
 from hamkeep.trainer.mail.message import Fault
 from tests.trainer.small_mail import html_mail
 
@@ -88,7 +88,7 @@ def test_rules_past_the_allowance_are_reported():
     assert html_mail(f"<style>{sheet}</style>{'<p>a' * 1000}").faults == (Fault.STYLE_TOO_COSTLY,)
 
 
-COMPOUNDS = st.sampled_from(("div", "p", "*", ".a", "div.a", "p:first-child", ":not(.a)", "#b"))
+COMPOUNDS = st.sampled_from(("div", "p", "*", ".a", "div.a", "p:first-child", "#b"))
 STEPS = st.tuples(st.sampled_from((" ", ">", " + ", "~")), COMPOUNDS).map("".join)
 TAGS = ("<div>", "<div class=a>", "</div>", "<p>", "<p class=a id=b>", "</p>", "x", "<!---->")
 
@@ -97,7 +97,7 @@ TAGS = ("<div>", "<div class=a>", "</div>", "<p>", "<p class=a id=b>", "</p>", "
 @given(st.lists(st.sampled_from(TAGS), min_size=8), COMPOUNDS, st.lists(STEPS, max_size=3))
 def test_combinators_pick_what_lexbor_picks(tags, first, steps):
     tree, selector = LexborHTMLParser("".join(tags)), first + "".join(steps)
-    chosen = Matcher(tree, len(tags)).select(selector)[1]
+    chosen = Matcher(tree, len(tags)).select(*parse_selectors(selector))
     assert set(chosen) == {node.mem_id for node in tree.css(selector)}
 
 

@@ -28,8 +28,8 @@ _MARKUP = re.compile(r"(?:<[^<>]*+>\s*+)++")
 _MAX_FLATTENED_CHARS = 4 * MAX_HTML_CHARS
 
 
-def bound_html(html: str, faults: set[Fault]) -> tuple[str, str]:
-    """HTML that is safe to parse, and the bare text of what lies past the limits."""
+def bound_html(html: str, faults: set[Fault]) -> tuple[str, str, int]:
+    """HTML that is safe to parse, the bare text of what lies past the limits, and the tags kept."""
     overflow = ""
     tags = html.count("<")
     if tags > MAX_HTML_TAGS or len(html) > MAX_HTML_CHARS:
@@ -41,7 +41,7 @@ def bound_html(html: str, faults: set[Fault]) -> tuple[str, str]:
         html = _UNBOUNDED_TAG.sub("<wbr>", html)
     if tags * len(html) > _MAX_TAGS_TIMES_SIZE:
         html = _COSTLY_END.sub("</" + RENAMED, _COSTLY_START.sub("<" + RENAMED, html))
-    return html, overflow
+    return html, overflow, min(tags, MAX_HTML_TAGS)
 
 
 def _flatten(html: str) -> str:

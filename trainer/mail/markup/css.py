@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,8 +11,8 @@ from tinycss2.color4 import parse_color
 
 Colour = tuple[int, int, int]
 
-STYLING = frozenset(("style", "color", "bgcolor", "background", "text", "hidden", "href", "dir"))
-"""The attributes that can change a look without a style sheet."""
+STYLING = frozenset(("color", "bgcolor", "background", "text", "hidden", "href", "dir"))
+"""The attributes that `implied_css` reads."""
 
 # Patterns for the stretches of CSS in which braces, commas and semicolons mean nothing.
 COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
@@ -28,13 +28,16 @@ _PX_PER_UNIT = {"px": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78
 _PX_PER_UNIT |= {"vw": 6, "vh": 6}
 _FONT_SIZES_PER_UNIT = {"em": 1.0, "ex": 0.5, "ch": 0.5, "%": 0.01}
 _MAX_DECLARATION_CHARS = 200
+_MAX_DECLARATIONS = 100  # Different ones, for one element.
 _TRANSPARENT = (-1, -1, -1)
 
 _SIDES = ("height", "max-height", "width", "max-width")
 _OFFSETS = ("left", "top")
-_LENGTHS = frozenset((*_SIDES, *_OFFSETS, "text-indent", "opacity"))
+_BOX = (*_SIDES, *_OFFSETS)
+_LENGTHS = frozenset((*_BOX, "text-indent", "opacity"))
 _KEYWORDS = ("display", "visibility", "overflow", "position", "direction", "unicode-bidi")
 _PAINTS = ("color", "background", "background-color", "background-image")
+_INHERITED = frozenset((*_PAINTS, "font-size", "visibility", "direction", "unicode-bidi"))
 _NAMES = "|".join(sorted((*_LENGTHS, *_KEYWORDS, *_PAINTS, "font", "font-size")))
 _REST = rf"(?:[^;\"'(/\\]++|{OPAQUE}|[(/\\])*+"
 # tinycss2 is too slow for all the CSS of a newsletter, so it gets only the declarations that may
@@ -79,6 +82,19 @@ class ComputedStyle(NamedTuple):
     background: Colour | None = (255, 255, 255)
 
 
+class Effect(NamedTuple):
+    """What an element's declarations change."""
+
+    cost: int
+    """Roughly, how many declarations had to be parsed."""
+    removes: bool
+    values: dict[str, Any]
+    """Those that its content inherits, or is seen against."""
+
+
+_REMOVED = ComputedStyle(is_hidden=True, is_removed=True)
+
+
 def implied_css(tag: str, attributes: Mapping[str, str | None]) -> str:
     """What HTML's own attributes say about the look. Any style sheet outranks them."""
     css = "color:#0000ee;" if tag == "a" and "href" in attributes else ""
@@ -110,21 +126,50 @@ def _paint(name: str, value: str | None) -> str:
 
 def split_declarations(css: str) -> list[str]:
     """The declarations of a rule or a style attribute that may bear on what is seen."""
-    return list(filter(None, _WORTH_PARSING.findall(css.lower())))
+    written = list(filter(None, _WORTH_PARSING.findall(css.lower())))
+    if len(css) <= _MAX_DECLARATION_CHARS:
+        return written
+    return [text if len(text) <= _MAX_DECLARATION_CHARS else _shortened(text) for text in written]
 
 
-def parse_declarations(written: Iterable[str]) -> list[Declaration]:
-    """Shorthands are spelled out. As in a mail program, an invalid declaration is dropped."""
-    parsed: list[Declaration] = []
+def _shortened(declaration: str) -> str:
+    return _PADDING.sub(" ", declaration)[:_MAX_DECLARATION_CHARS]
+
+
+def effect_of(implied: str, from_sheets: tuple[str, ...], inline: str) -> Effect:
+    """Of HTML's own attributes, the style sheets and the style attribute, which rank in that order.
+
+    Senders use the same few styles in every message, so all but long ones are remembered.
+    """
+    is_short = len(inline) < 500 and len(from_sheets) < 20
+    return (_remembered_effect if is_short else _effect)(implied, from_sheets, inline)
+
+
+def _effect(implied: str, from_sheets: tuple[str, ...], inline: str) -> Effect:
+    written = [*implied.split(";")[:-1], *from_sheets, *split_declarations(inline)]
+    if len(written) > _MAX_DECLARATIONS:
+        written = list(dict.fromkeys(reversed(written)))[:_MAX_DECLARATIONS][::-1]
+    joined = "".join(written)
+    if "overflow" not in joined and "position" not in joined and "\\" not in joined:
+        # The size and place of a box then hide nothing, and they are most of what differs.
+        written = [text for text in written if not text.startswith(_BOX)]
+    values, important = {}, {}
     for text in written:
-        if len(text) > _MAX_DECLARATION_CHARS:
-            text = _PADDING.sub(" ", text)[:_MAX_DECLARATION_CHARS]
-        parsed += _parse_declaration(text)
-    return parsed
+        for name, value, is_important in _parse_declaration(text):
+            values[name] = value
+            if is_important:
+                important[name] = value
+    values |= important
+    inherited = {n: value for n, value in values.items() if n in _INHERITED and value != "inherit"}
+    return Effect(len(written) + len(joined) // 50, _is_removed(values), inherited)
+
+
+_remembered_effect = lru_cache(maxsize=2048)(_effect)
 
 
 @lru_cache(maxsize=2048)
 def _parse_declaration(text: str) -> tuple[Declaration, ...]:
+    """Shorthands are spelled out. As in a mail program, an invalid declaration is dropped."""
     node = tinycss2.parse_one_declaration(text, skip_comments=True)
     if node.type != "declaration":
         return ()
@@ -189,28 +234,24 @@ def _rgba(token: Any) -> list[int] | None:
         return None  # A colour space that tinycss2 cannot convert, or absurd arguments.
 
 
-def restyle(parent: ComputedStyle, declarations: list[Declaration]) -> ComputedStyle:
-    """The look of an element with these declarations, which come weakest first."""
-    if not declarations:
-        return parent
-    values = {name: value for name, value, _ in declarations}
-    values |= {name: value for name, value, is_important in declarations if is_important}
-    if _is_removed(values):
-        return ComputedStyle(is_hidden=True, is_removed=True)
+def restyle(parent: ComputedStyle, effect: Effect) -> ComputedStyle:
+    _, removes, values = effect
+    if removes or not values:
+        return _REMOVED if removes else parent
     _, _, is_reversed, is_invisible, is_right_to_left, font_px, colour, background = parent
-    if values.get("color", "inherit") != "inherit":
+    if "color" in values:
         colour = values["color"]
     if "font-size" in values:
         font_px = values["font-size"].pixels(font_px)
-    if values.get("visibility", "inherit") != "inherit":
+    if "visibility" in values:
         is_invisible = values["visibility"] in ("hidden", "collapse")
+    if "background-color" in values and values["background-color"] != _TRANSPARENT:
+        background = values["background-color"]
     if values.get("background-image"):
         background = None
-    elif values.get("background-color", "inherit") not in ("inherit", _TRANSPARENT):
-        background = values["background-color"]
     if "direction" in values:
         is_right_to_left = values["direction"] == "rtl"
-    if values.get("unicode-bidi", "").endswith("override"):
+    if "unicode-bidi" in values and values["unicode-bidi"].endswith("override"):
         is_reversed = is_right_to_left
     is_hidden = is_invisible or font_px < _SMALLEST_LEGIBLE_PX or _blends_in(colour, background)
     return ComputedStyle(
@@ -219,9 +260,6 @@ def restyle(parent: ComputedStyle, declarations: list[Declaration]) -> ComputedS
 
 
 def _is_removed(values: dict[str, Any]) -> bool:
-    def is_below(limit: float, *names: str) -> bool:
-        return any(values[name].pixels() < limit for name in names if name in values)
-
     if values.get("display") == "none":
         return True
     if _LENGTHS.isdisjoint(values):
@@ -229,11 +267,19 @@ def _is_removed(values: dict[str, Any]) -> bool:
     return (
         values.get("opacity", _UNKNOWN_LENGTH).pixels(font_px=1) < _LEAST_OPACITY
         or (
-            values.get("overflow") in ("hidden", "clip") and is_below(_SMALLEST_LEGIBLE_PX, *_SIDES)
+            values.get("overflow") in ("hidden", "clip")
+            and _least(values, _SIDES) < _SMALLEST_LEGIBLE_PX
         )
-        or is_below(_OFF_SCREEN_PX, "text-indent")
-        or (values.get("position", "static") != "static" and is_below(_OFF_SCREEN_PX, *_OFFSETS))
+        or _least(values, ("text-indent",)) < _OFF_SCREEN_PX
+        or (
+            values.get("position", "static") != "static"
+            and _least(values, _OFFSETS) < _OFF_SCREEN_PX
+        )
     )
+
+
+def _least(values: dict[str, Any], names: tuple[str, ...]) -> float:
+    return float(min(values.get(name, _UNKNOWN_LENGTH).pixels() for name in names))
 
 
 def _blends_in(colour: Colour | None, background: Colour | None) -> bool:

@@ -14,10 +14,10 @@ from hamkeep.trainer.mail.markup.bounds import RENAMED, bound_html
 from hamkeep.trainer.mail.markup.css import (
     STYLING,
     ComputedStyle,
+    Effect,
+    effect_of,
     implied_css,
-    parse_declarations,
     restyle,
-    split_declarations,
 )
 from hamkeep.trainer.mail.markup.style_sheets import cascade
 
@@ -32,6 +32,7 @@ _BREAKS = {
     **dict.fromkeys(("article", "section", "header", "footer", "aside", "address"), _PARAGRAPH),
 }
 _NOT_SHOWN = frozenset(("script", "style", "title", "iframe", "noembed", "noframes"))
+_SPECIAL = _NOT_SHOWN | {"a", "area", "img"}
 _IMPLIED = ("html", "head", "body", "tbody")
 _PARAGRAPH_BREAK = re.compile(r"\0[\0 ]*\0")
 _TINY = frozenset(("0", "1", "2", "0px", "1px", "2px"))
@@ -39,11 +40,7 @@ _MAX_LABEL_CHARS = 200
 _MAX_LABEL_PIECES = 50
 _MAX_TAG_NAMES = 200
 _MAX_DESCRIPTION_CHARS = 2_000
-_MAX_DECLARATIONS = 50_000
-_MAX_DISTINCT_DECLARATION_CHARS = 100_000
-
-# From HTML's own attributes, from style sheets, and from the style attribute.
-_Css = tuple[str, tuple[str, ...], str | None]
+_MAX_DECLARATIONS = 8_000  # Elements that are styled alike count once.
 
 
 class Link(NamedTuple):
@@ -70,14 +67,15 @@ class Page:
 
 def read_html(html: str, faults: set[Fault]) -> Page:
     """Lines of the text end in one newline, paragraphs in two."""
-    html, overflow = bound_html(html, faults)
+    html, overflow, tags = bound_html(html, faults)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    reader = _Reader(cascade(tree, html.count("<"), faults), faults)
+    reader = _Reader(cascade(tree, tags, faults), faults)
     if tree.root:
         reader.read(tree.root)
     page = reader.page
     page.text = _lay_out([*reader.shown, _PARAGRAPH, overflow.replace("\0", "")])
-    page.text = page.text.replace(END_OF_OVERRIDE + RIGHT_TO_LEFT_OVERRIDE, "")
+    if END_OF_OVERRIDE in page.text:  # An override goes on across tags.
+        page.text = page.text.replace(END_OF_OVERRIDE + RIGHT_TO_LEFT_OVERRIDE, "")
     page.hidden_text = _lay_out(reader.hidden)
     page.tags = {
         tag[:20]: count
@@ -102,18 +100,16 @@ class _Reader:
         self.tags: defaultdict[str, int] = defaultdict(int)
         self._rules = rules
         self._faults = faults
-        self._styles: dict[tuple[ComputedStyle, _Css], ComputedStyle] = {}
+        self._effects: dict[tuple[str, tuple[str, ...], str], Effect] = {}
         self._declarations = 0
-        self._distinct_declarations: set[str] = set()
-        self._distinct_chars = 0
 
     def read(self, root: LexborNode) -> None:
         """Most of the time to read a message is spent here, hence one flat loop.
 
         It keeps its own stack, since unclosed tags nest deeper than Python recurses.
         """
-        shown, tags, rules, styles = self.shown, self.tags, self._rules, self._styles
-        open_elements: list[tuple[LexborNode, ComputedStyle, str, str | None, int]] = []
+        shown, tags, rules, effects = self.shown, self.tags, self._rules, self._effects
+        open_elements: list[tuple[LexborNode | None, ComputedStyle, str, str | None, int]] = []
         node: LexborNode | None = root
         style = ComputedStyle()
         while True:
@@ -125,20 +121,16 @@ class _Reader:
                     self._add_link(url, start)
                 if gap and shown[-1] is not gap:
                     shown.append(gap)
-            elif text := node.text_content:
-                if text.isspace():
-                    if style.is_reversed:
-                        shown.append(f"{RIGHT_TO_LEFT_OVERRIDE} {END_OF_OVERRIDE}")
-                    elif shown[-1][-1] != " " and not style.is_removed:
-                        shown.append(" ")
-                elif style.is_hidden:
-                    self.hidden += (text, " ")
-                elif style.is_reversed:
-                    shown.append(f"{RIGHT_TO_LEFT_OVERRIDE}{text}{END_OF_OVERRIDE}")
-                else:
+                continue
+            if text := node.text_content:
+                if style.is_hidden or style.is_reversed:
+                    self._add_unusual_text(text, style)
+                elif not text.isspace():
                     if shown[-1][-1].isalpha() and text[0].isalpha():
                         self.page.split_words += 1
                     shown.append(text)
+                elif shown[-1][-1] != " ":
+                    shown.append(" ")
             elif (tag := node.tag or "-") == "br":
                 tags[tag] += 1
                 if not style.is_removed:
@@ -147,39 +139,46 @@ class _Reader:
                 tag = tag.removeprefix(RENAMED)
                 tags[tag] += 1
                 attributes = node.attributes
-                outer = style
-                from_sheets = rules.get(node.mem_id, ()) if rules else ()
-                if (from_sheets or not STYLING.isdisjoint(attributes)) and not style.is_removed:
-                    css = implied_css(tag, attributes), from_sheets, attributes.get("style")
-                    style = styles.get((outer, css)) or self._restyle(outer, css)
-                gap = _BREAKS[tag] if tag in _BREAKS and not style.is_removed else ""
-                if gap and shown[-1] is not gap:
-                    shown.append(gap)
-                if tag == "img":
-                    self._add_image(attributes, style)
-                url = attributes.get("href") if tag in ("a", "area") else None
-                open_elements.append((node, outer, gap, url, len(shown)))
-                node = None if tag in _NOT_SHOWN else node.first_child
+                outer, gap, url = style, "", None
+                if not style.is_removed:
+                    from_sheets = rules.get(node.mem_id, ()) if rules else ()
+                    is_plain = not attributes or STYLING.isdisjoint(attributes)
+                    if from_sheets or not is_plain or "style" in attributes:
+                        implied = "" if is_plain else implied_css(tag, attributes)
+                        css = implied, from_sheets, attributes.get("style") or ""
+                        style = restyle(style, effects.get(css) or self._new_effect(css))
+                    if tag in _BREAKS and not style.is_removed:
+                        gap = _BREAKS[tag]
+                        if shown[-1] is not gap:
+                            shown.append(gap)
+                child = node.first_child
+                if tag in _SPECIAL:
+                    if tag == "img":
+                        self._add_image(attributes, style)
+                    elif tag in _NOT_SHOWN:
+                        child = None
+                    else:
+                        url = attributes.get("href")
+                open_elements.append((node.next, outer, gap, url, len(shown)))
+                node = child
                 continue
             node = node.next
 
-    def _restyle(self, parent: ComputedStyle, css: _Css) -> ComputedStyle:
-        implied, from_sheets, inline = css
-        if self._declarations > _MAX_DECLARATIONS:
-            return parent
-        written = [*split_declarations(implied), *from_sheets, *split_declarations(inline or "")]
-        self._declarations += len(written)
-        # Parsing is cached, so it is the declarations not seen before that take the time.
-        new = set(written) - self._distinct_declarations
-        self._distinct_declarations |= new
-        self._distinct_chars += sum([min(len(text), 200) for text in new])
-        if self._distinct_chars > _MAX_DISTINCT_DECLARATION_CHARS:
-            self._declarations = _MAX_DECLARATIONS + 1
+    def _add_unusual_text(self, text: str, style: ComputedStyle) -> None:
+        if not style.is_hidden:
+            self.shown.append(f"{RIGHT_TO_LEFT_OVERRIDE}{text}{END_OF_OVERRIDE}")
+        elif not text.isspace():
+            self.hidden += (text, " ")
+        elif not style.is_removed and self.shown[-1][-1] != " ":
+            self.shown.append(" ")
+
+    def _new_effect(self, css: tuple[str, tuple[str, ...], str]) -> Effect:
         if self._declarations > _MAX_DECLARATIONS:
             self._faults.add(Fault.STYLE_TOO_COSTLY)
-            return parent
-        style = self._styles[parent, css] = restyle(parent, parse_declarations(written))
-        return style
+            css = "", (), ""
+        effect = self._effects[css] = effect_of(*css)
+        self._declarations += effect.cost
+        return effect
 
     def _add_link(self, url: str, start: int) -> None:
         if len(self.page.links) > MAX_LINKS:

@@ -48,11 +48,25 @@ class TooCostly(Exception):
     """The page's selectors have used up their allowance."""
 
 
-def split_selectors(selector_list: str) -> list[str]:
+class Budget:
+    """Work is counted and not timed, so that a page reads the same on any machine."""
+
+    def __init__(self) -> None:
+        self.visits = 0
+
+    def spend(self, visits: int) -> None:
+        self.visits += visits
+        if self.visits > _MAX_VISITS:
+            raise TooCostly
+
+
+def parse_selectors(selector_list: str) -> list[Selector]:
+    """Without those that are not understood."""
     if "/*" in selector_list:
         selector_list = _COMMENT.sub("", selector_list)
     pieces = _SELECTOR.findall(selector_list) if "," in selector_list else [selector_list]
-    return [piece for piece in map(str.strip, pieces) if 0 < len(piece) <= _MAX_SELECTOR_CHARS]
+    short = [piece for piece in map(str.strip, pieces) if len(piece) <= _MAX_SELECTOR_CHARS]
+    return list(filter(None, map(_parse, short)))
 
 
 @lru_cache(maxsize=1024)
@@ -65,42 +79,45 @@ def _parse(text: str) -> Selector | None:
     return Selector((kinds.count("#"), classes, sum(map(str.isalpha, kinds))), steps)
 
 
-class Matcher:
+@lru_cache(maxsize=1024)
+def _plan(compound: str) -> tuple[str, int, int, int]:
+    """The query for lexbor, and how often it goes through the elements, siblings and attributes."""
+    counts_siblings = "-of-type" in compound.lower() or ":nth" in compound.lower()
+    return (
+        _COSTLY_TYPE.sub(rf":is(\g<0>,{RENAMED}\g<0>)", compound),
+        1 + len(compound) // 20,
+        compound.count(":") if counts_siblings else 0,
+        len(compound) if "[" in compound else compound.count("."),
+    )
+
+
+class Matcher(Budget):
     """Applies selectors to one page."""
 
     def __init__(self, tree: LexborHTMLParser, tags: int) -> None:
+        super().__init__()
         self._tree = tree
         self._tags = tags
         self._compounds: dict[str, Elements] = {}
-        self._visits = 0
 
-    def select(self, text: str) -> tuple[tuple[int, int, int], Elements]:
-        """The selector's specificity and elements. One that is not understood picks none."""
-        self.spend(_VISITS_PER_QUERY + len(text))
-        selector = _parse(text)
-        if not selector or not all(self._compound(compound) for _, compound in selector.steps):
-            return (0, 0, 0), {}
+    def select(self, selector: Selector) -> Elements:
+        # The last compound is looked up first: most rules are for elements that the page lacks.
+        for _, compound in reversed(selector.steps):
+            if not self._compound(compound):
+                return {}
         chosen = self._compound(selector.steps[0][1])
         for combinator, compound in selector.steps[1:]:
-            chosen = self._follow(chosen, combinator, self._compound(compound))
-        return selector.specificity, chosen
-
-    def spend(self, visits: int) -> None:
-        self._visits += visits
-        if self._visits > _MAX_VISITS:
-            raise TooCostly
+            chosen = chosen and self._follow(chosen, combinator, self._compound(compound))
+        return chosen
 
     def _compound(self, compound: str) -> Elements:
         if compound not in self._compounds:
-            tests = self._tags * (1 + len(compound) // 20)
-            if "-of-type" in compound.lower() or ":nth" in compound.lower():
-                tests *= compound.count(":") * (1 + self._tags // 50)  # Each counts its siblings.
-            # An attribute may be as long as the page, and is searched for each name or value.
-            searches = len(compound) if "[" in compound else compound.count(".")
+            query, passes, sibling_counts, searches = _plan(compound)
+            tests = self._tags * (passes + sibling_counts * (1 + self._tags // 50))
             tests += searches * len(self._tree.raw_html) // _CHARS_PER_TEST
             self.spend(_VISITS_PER_QUERY + tests // _LEXBOR_SPEEDUP)
             try:
-                nodes = self._tree.css(_COSTLY_TYPE.sub(rf":is(\g<0>,{RENAMED}\g<0>)", compound))
+                nodes = self._tree.css(query)
             except SelectolaxError:
                 nodes = []
             self.spend(len(nodes))

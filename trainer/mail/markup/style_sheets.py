@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 import tinycss2
@@ -12,13 +12,21 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.trainer.mail.limits import Fault
 from hamkeep.trainer.mail.markup.css import OPAQUE, length_of, split_declarations
-from hamkeep.trainer.mail.markup.selectors import Matcher, TooCostly, split_selectors
+from hamkeep.trainer.mail.markup.selectors import (
+    Budget,
+    Matcher,
+    Selector,
+    TooCostly,
+    parse_selectors,
+)
 
 # Media queries are answered for a reading pane on a desktop, in the light colour scheme.
 _SCREEN_PX = {"width": 800, "height": 600}
 _SCREEN = {"prefers-color-scheme": "light", "orientation": "landscape", "hover": "hover"}
 _MAX_CONDITION_CHARS = 300
-_MAX_BLOCKS = 20_000
+_MAX_REMEMBERED_CHARS = 10_000
+_VISITS_PER_BRACE = 5
+_VISITS_PER_RULE = 30
 _VISITS_PER_CONDITION_CHAR = 3
 
 _UP_TO_BRACE = re.compile(rf"((?:[^{{}}\"'(/\\]++|{OPAQUE}|[(/\\])*+)([{{}}]|\Z)", re.DOTALL)
@@ -37,14 +45,14 @@ def cascade(tree: LexborHTMLParser, tags: int, faults: set[Fault]) -> dict[int, 
     matches = []
     try:
         for sheet in sheets:
-            if not _holds(sheet.attributes.get("media") or "all", matcher):
-                continue
-            for selectors, block in _rules(sheet.text(), matcher):
-                if declarations := tuple(split_declarations(block)):
-                    for selector in split_selectors(selectors):
-                        specificity, elements = matcher.select(selector)
-                        matcher.spend(len(elements) * len(declarations))
-                        matches.append((specificity, elements, declarations))
+            media, text = sheet.attributes.get("media") or "", sheet.text()
+            is_short = len(media) + len(text) < _MAX_REMEMBERED_CHARS
+            rules, cost = (_remembered_sheet if is_short else _read_sheet)(media, text)
+            for selector, declarations in rules:
+                if elements := matcher.select(selector):
+                    matcher.spend(len(elements) * len(declarations))
+                    matches.append((selector.specificity, elements, declarations))
+            matcher.spend(cost)
     except TooCostly:
         faults.add(Fault.STYLE_TOO_COSTLY)
     by_element: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
@@ -54,7 +62,22 @@ def cascade(tree: LexborHTMLParser, tags: int, faults: set[Fault]) -> dict[int, 
     return by_element
 
 
-def _rules(sheet: str, matcher: Matcher) -> Iterator[tuple[str, str]]:
+def _read_sheet(media: str, sheet: str) -> tuple[list[tuple[Selector, tuple[str, ...]]], int]:
+    """The rules that may bear on what is seen, and the cost of finding them."""
+    budget, rules = Budget(), []
+    with suppress(TooCostly):
+        for selectors, block in _rules(sheet, budget) if _holds(media, budget) else ():
+            if declarations := tuple(split_declarations(block)):
+                budget.spend(_VISITS_PER_RULE + len(selectors))
+                rules += [(selector, declarations) for selector in parse_selectors(selectors)]
+    return rules, budget.visits
+
+
+# Many senders use the same templates, and each of them uses one again and again.
+_remembered_sheet = lru_cache(maxsize=64)(_read_sheet)
+
+
+def _rules(sheet: str, budget: Budget) -> Iterator[tuple[str, str]]:
     """The selectors and the block of each rule that holds on the screen.
 
     `tinycss2.parse_stylesheet` finds the same rules, but takes several times as long as all the
@@ -62,10 +85,9 @@ def _rules(sheet: str, matcher: Matcher) -> Iterator[tuple[str, str]]:
     """
     selectors = ""
     skipped_depth = 0
-    for text, brace in (
-        found.groups() for found in islice(_UP_TO_BRACE.finditer(sheet), _MAX_BLOCKS)
-    ):
-        matcher.spend(5)
+    for found in _UP_TO_BRACE.finditer(sheet):
+        budget.spend(_VISITS_PER_BRACE)
+        text, brace = found.groups()
         if skipped_depth:
             skipped_depth += 1 if brace == "{" else -1
         elif selectors:
@@ -76,20 +98,20 @@ def _rules(sheet: str, matcher: Matcher) -> Iterator[tuple[str, str]]:
         elif brace == "{":
             prelude = _BEFORE_RULE.sub("", text, count=1)
             if at_rule := _AT_RULE.match(prelude):
-                skipped_depth = int(not _applies(at_rule[1].lower(), at_rule[2], matcher))
+                skipped_depth = int(not _applies(at_rule[1].lower(), at_rule[2], budget))
             else:
                 selectors = prelude or " "
 
 
-def _applies(at_keyword: str, condition: str, matcher: Matcher) -> bool:
+def _applies(at_keyword: str, condition: str, budget: Budget) -> bool:
     if at_keyword == "supports":
         return not condition.lstrip().lower().startswith("not")
-    return at_keyword == "layer" or (at_keyword == "media" and _holds(condition, matcher))
+    return at_keyword == "layer" or (at_keyword == "media" and _holds(condition, budget))
 
 
-def _holds(queries: str, matcher: Matcher) -> bool:
+def _holds(queries: str, budget: Budget) -> bool:
     queries = " ".join(queries.lower().split())[:_MAX_CONDITION_CHARS]
-    matcher.spend(_VISITS_PER_CONDITION_CHAR * len(queries))
+    budget.spend(_VISITS_PER_CONDITION_CHAR * len(queries))
     return not queries or any(map(_query_holds, queries.split(",")))
 
 
