@@ -1,5 +1,6 @@
 """`hamkeep report`."""
 
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +9,7 @@ from hamkeep.cli.options import AccountName, AsJson, ConfigFile
 from hamkeep.config.errors import UsageError
 
 if TYPE_CHECKING:
+    from hamkeep.config.schema import Config
     from hamkeep.daemon.account import AccountState
 
 
@@ -19,21 +21,31 @@ def report(
         bool, typer.Option("--html", help="Print one HTML page, with its charts inside.")
     ] = False,
     as_json: AsJson = False,
+    summary: Annotated[
+        bool,
+        typer.Option("--summary", help="Counts and problems of all accounts, and no subjects."),
+    ] = False,
     account: AccountName = None,
     config_file: ConfigFile = None,
 ) -> None:
     """Show how the filter did in the last seven days.
 
-    It lists what to check.
+    It lists what was moved, the least sure first.
 
     Examples: hamkeep report; hamkeep report --html > report.html
     """
     from hamkeep.cli import report_json
     from hamkeep.cli.accounts import for_each, open_accounts
+    from hamkeep.config.loading import load_config
     from hamkeep.daemon.report import contents, render
 
     if send + as_html + as_json > 1:
         raise UsageError("give only one of --send, --html and --json.")
+    if summary:
+        if account:
+            raise UsageError("--summary covers all accounts, so leave out --account.")
+        _summary(load_config(config_file), send=send, as_html=as_html, as_json=as_json)
+        return
     with open_accounts(config_file, account) as opened:
         states = [state for state in opened if not state.account.honeypot]
         if not states:
@@ -48,6 +60,24 @@ def report(
         print(render.as_html(reports), end="")
     else:
         print("\n\n".join(map(render.as_text, reports)), end="")
+
+
+def _summary(config: "Config", *, send: bool, as_html: bool, as_json: bool) -> None:
+    from hamkeep.cli import report_json
+    from hamkeep.daemon.records import WEEK
+    from hamkeep.daemon.report import delivery, render
+    from hamkeep.daemon.report.summary import summarise
+
+    now = time.time()
+    if send:
+        print(f"The summary {delivery.send_summary_now(config, now)}.")
+        return
+    summary = summarise(config, now - WEEK, now, now)
+    if as_json:
+        print(report_json.summary_as_json(summary))
+    else:
+        template = "summary.html" if as_html else "summary.txt"
+        print(render.fill(template, config, summary=summary), end="")
 
 
 def _send(state: "AccountState") -> None:

@@ -12,10 +12,19 @@ from hamkeep.daemon.report import estimates
 from hamkeep.daemon.report.contents import Report, is_settled
 from hamkeep.daemon.report.counting import Tally, is_checked
 from hamkeep.daemon.report.problems import problems_in
+from hamkeep.daemon.report.summary import Summary
 
 
 def as_json(reports: Sequence[Report]) -> str:
     return json.dumps({"accounts": [_account(report) for report in reports]}, indent=2)
+
+
+def summary_as_json(summary: Summary) -> str:
+    accounts = [
+        {"name": each.name, "mode": each.mode, **_figures(each.period), "problems": each.problems}
+        for each in summary.accounts
+    ]
+    return json.dumps({"accounts": accounts}, indent=2)
 
 
 def _account(report: Report) -> dict[str, object]:

@@ -11,7 +11,7 @@ from hamkeep.config.document import KeyPath
 from hamkeep.config.faults import Fault
 from hamkeep.config.providers import domain_of, provider_for
 from hamkeep.config.schema import Folders
-from hamkeep.config.values import is_loopback, name_from
+from hamkeep.config.values import is_address_of, is_loopback, name_from
 
 Keys = dict[Any, Any]
 _PASSWORD_KEYS = ("password_file", "password_command", "password_credential")
@@ -37,6 +37,7 @@ def broken_rules(data: object) -> Iterator[Fault]:
     for index, account in accounts.items():
         yield from _account_rules(account, ("accounts", index))
     yield from _unique_names(accounts)
+    yield from _reachable_readers(_section(data, "report"), accounts)
     if smtp := _smtp_of(data):
         users = [account for account in accounts.values() if not _smtp_of(account)]
         yield from _smtp_rules(smtp, users, ("report", "smtp"))
@@ -123,6 +124,28 @@ def _unique_names(accounts: dict[int, Keys]) -> Iterator[Fault]:
             yield Fault(
                 ("accounts", index, "name"),
                 f"is the same as that of accounts[{first}]; give each account its own",
+            )
+
+
+def _reachable_readers(general: Keys, accounts: dict[int, Keys]) -> Iterator[Fault]:
+    """Without SMTP, a report can only be put into one of the config's own mailboxes."""
+    readers: dict[KeyPath, str] = {}
+    if not general.get("smtp"):
+        readers["report", "summary_to"] = _text(general, "summary_to")
+    for index, account in accounts.items():
+        own = _section(account, "report")
+        if not (general | own).get("smtp"):
+            at: KeyPath = ("accounts", index, "report", "to") if "to" in own else ("report", "to")
+            readers[at] = _text(general | own, "to")
+    for at, address in readers.items():
+        if "@" in address and not any(
+            is_address_of(address, _text(each, "username"), _texts(each, "addresses"))
+            for each in accounts.values()
+        ):
+            yield Fault(
+                at,
+                "is the address of no account here, so it needs `report.smtp`; add that, list "
+                "the address under its account's `addresses`, or remove this key",
             )
 
 

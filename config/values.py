@@ -10,6 +10,7 @@ import ipaddress
 import re
 import unicodedata
 import zoneinfo
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -28,6 +29,12 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def is_address_of(address: str, username: str, addresses: Iterable[str]) -> bool:
+    """Whether mail to `address` reaches that account. A login like `ann` fits ann@ any domain."""
+    known = {each.lower() for each in (username, *addresses)}
+    return bool(known & {address.lower(), address.lower().partition("@")[0]})
 
 
 def name_from(username: str) -> str:

@@ -1,6 +1,7 @@
-"""What hamkeep mails to its user: the weekly report, the daily digest and urgent notices.
+"""What hamkeep mails: the weekly report, the daily digest, notices and the keeper's summary.
 
-`schedule` says what is due. `contents` gathers it, with figures from `counting`; `sections` and
-`render` put it into words and pages; `mail` wraps it, and `delivery` sends it once.
-The resident daemon imports only `schedule` and `timetable`.
+`schedule` says what is due, and `routes` where it goes. `contents` and `summary` gather it, with
+figures from `counting` and `estimates`. `sections`, `listings` and `problems` put it into words,
+and `render` into pages. `mail` makes a message of it, and `delivery` sends that once.
+The resident daemon imports only `schedule`, `routes` and `timetable`.
 """

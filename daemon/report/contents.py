@@ -62,6 +62,11 @@ def scheduled(state: AccountState, start: float, end: float) -> Report:
     return _gather(state, start, list(islice(slots, WEEKS_SHOWN + 1)))
 
 
+def figures_only(state: AccountState, start: float, end: float) -> Report:
+    """A report that names no message."""
+    return _gather(state, start, [end], with_lists=False)
+
+
 def digest(state: AccountState, moved: Iterable[Record]) -> MessageLists:
     return MessageLists(_junk_folder(state), moved=_least_sure_first(moved))
 
@@ -71,7 +76,9 @@ def is_settled(moved: Record) -> bool:
     return moved.place != "junk" or not _is_untouched(moved)
 
 
-def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report:
+def _gather(
+    state: AccountState, start: float, edges: Sequence[float], *, with_lists: bool = True
+) -> Report:
     """`edges` are the limits of the weeks, latest first."""
     judged = state.store.messages.judged(since=min(start, edges[-1]))
 
@@ -85,7 +92,7 @@ def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report
         period=count(start, edges[0]),
         weeks=[count(*week) for week in pairwise(reversed(edges))],
         incidents=state.store.incidents.since(start),
-        lists=_lists(state, start, [r for r in judged if (r.judged_at or 0) > start]),
+        lists=_lists(state, start, judged) if with_lists else MessageLists(_junk_folder(state)),
         marks_spam_read=state.account.mark_spam_read,
     )
 
@@ -93,7 +100,8 @@ def _gather(state: AccountState, start: float, edges: Sequence[float]) -> Report
 def _lists(state: AccountState, start: float, judged: Sequence[Record]) -> MessageLists:
     store, model = state.store, state.usable_model()
     moved = store.messages.moved(start)
-    in_inbox = [r for r in judged if r.place == "delivered" and _is_untouched(r)]
+    recent = [r for r in judged if (r.judged_at or 0) > start and _is_untouched(r)]
+    in_inbox = [r for r in recent if r.place == "delivered"]
     would_move = _least_sure_first(filter(would_have_moved, in_inbox))
     listed = {r.id for r in (*moved, *would_move)}
     suspects = [r for r in in_inbox if r.verdict != Verdict.HAM and r.id not in listed]

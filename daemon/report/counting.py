@@ -42,6 +42,11 @@ class Tally:
     last_corrected_at: float
 
     @property
+    def moved(self) -> int:
+        """In a dry run, what would have been."""
+        return self.confusion.called_spam + self.taken_back
+
+    @property
     def judged(self) -> int:
         return self.confusion.total + self.taken_back + self.held + self.undecided
 

@@ -1,10 +1,11 @@
-"""What has gone wrong, and what to do about it."""
+"""What has gone wrong, and what to do about it. A title never quotes anyone."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hamkeep.config.errors import StateUnusable
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import MINUTE, Incident
+from hamkeep.daemon.records import MINUTE, OUTAGES, Incident
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.formatting import defused, duration, short_percent
 from hamkeep.trainer.metrics import wilson
@@ -14,9 +15,18 @@ from hamkeep.trainer.scoring.model import Summary
 _NOTICEABLE_OUTAGE = 5 * MINUTE
 _LONGEST_TEXT = 500
 _DOCTOR = "If it goes on, `hamkeep doctor` finds the cause."
+_MAIL_WAITS = f"Mail waits in the inbox, unfiltered, until hamkeep is back. {_DOCTOR}"
+UNUSABLE_STATE = "Filtering has stopped, as hamkeep cannot use what it has stored"
 
-# The incidents without advice here carry their own.
+# A title and advice for each kind of incident. Where there is no advice, its own text has some.
 _WORDS = {
+    "login_rejected": ("Filtering stopped: hamkeep cannot log in", _MAIL_WAITS),
+    "disconnected": ("Filtering stopped: the server is out of reach", _MAIL_WAITS),
+    "throttled": ("Filtering stopped: the server makes hamkeep wait", _MAIL_WAITS),
+    "refused": ("Filtering stopped: the server refuses what it needs", _MAIL_WAITS),
+    "fault": ("Filtering stopped: a fault in hamkeep", _MAIL_WAITS),
+    "folder_refused": ("The server refused to open a folder", _DOCTOR),
+    "unjudged": ("New mail was not judged", ""),
     "brake": ("The brake stopped the moving", ""),
     "vanishing": ("Moved mail may be out of your sight", ""),
     "move_refused": ("The server refused a move", ""),
@@ -38,8 +48,10 @@ class Problem(NamedTuple):
 def problems_in(report: Report) -> list[Problem]:
     by_kind: dict[str, list[Incident]] = {}
     for incident in report.incidents:
-        by_kind.setdefault(incident.kind, []).append(incident)
-    outages, unreadable = by_kind.pop("disconnected", []), by_kind.pop("unreadable", [])
+        if _is_noticeable(incident, report):
+            by_kind.setdefault(incident.kind, []).append(incident)
+    outages = [incident for kind in OUTAGES for incident in by_kind.pop(kind, [])]
+    unreadable = by_kind.pop("unreadable", [])
     return [
         *(problem_of(incidents[-1]) for incidents in by_kind.values()),
         *_outages(outages, report),
@@ -54,20 +66,30 @@ def problem_of(incident: Incident) -> Problem:
     return Problem(incident.kind, title + over, f"{_sentence(incident)} {advice}".strip())
 
 
+def problem_of_state(error: StateUnusable) -> Problem:
+    return Problem("unusable_state", UNUSABLE_STATE, str(error))
+
+
+def _is_noticeable(incident: Incident, report: Report) -> bool:
+    if incident.kind == "login_rejected" and incident.ended_at is None:
+        return True
+    passes_by_itself = incident.kind in (*OUTAGES, "unjudged", "folder_refused")
+    return not passes_by_itself or _length(incident, report) >= _NOTICEABLE_OUTAGE
+
+
+def _length(incident: Incident, report: Report) -> float:
+    """Within the time that the report covers."""
+    ended_at = report.made_at if incident.ended_at is None else incident.ended_at
+    return ended_at - max(incident.began_at, report.period.start)
+
+
 def _outages(incidents: Sequence[Incident], report: Report) -> Iterator[Problem]:
-    lengths = {
-        incident: (incident.ended_at or report.made_at)
-        - max(incident.began_at, report.period.start)
-        for incident in incidents
-    }
-    noticeable = [length for length in lengths.values() if length >= _NOTICEABLE_OUTAGE]
-    if noticeable:
+    """The one that still lasts, and those that are over as one."""
+    yield from (problem_of(incident) for incident in incidents if incident.ended_at is None)
+    if lengths := {each: _length(each, report) for each in incidents if each.ended_at}:
         longest = max(lengths, key=lengths.__getitem__)
-        yield Problem(
-            "disconnected",
-            f"Disconnected for {duration(sum(noticeable))}",
-            f"{_sentence(longest)} Mail waits in the inbox until hamkeep is back. {_DOCTOR}",
-        )
+        title = f"Disconnected for {duration(sum(lengths.values()))}"
+        yield Problem("disconnected", title, f"{_sentence(longest)} {_MAIL_WAITS}")
 
 
 def _unreadable(incidents: Sequence[Incident]) -> Iterator[Problem]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.report import estimates
-from hamkeep.daemon.report.contents import Report
+from hamkeep.daemon.report.contents import MessageLists, Report
 from hamkeep.daemon.report.counting import Tally
 from hamkeep.daemon.report.formatting import duration, interval, short_percent
 
@@ -30,6 +30,10 @@ def headline(report: Report) -> Headline:
     """The week in plain words, with no ratio."""
     sentences = [*_state_of_filter(report), *_what_happened(report.period)]
     return Headline(*_verdict_on_week(report), " ".join(sentences))
+
+
+def digest_title(lists: MessageLists) -> str:
+    return f"{count(len(lists.moved), 'message')} moved to Junk"
 
 
 def tips(report: Report) -> Iterator[str]:
@@ -138,8 +142,7 @@ def _what_happened(period: Tally) -> Iterator[str]:
     if not period.judged:
         yield "No new mail was judged."
         return
-    moved = seen.called_spam + period.taken_back
-    yield f"Of {count(period.judged, 'new message')}, hamkeep {_moved(period)} {moved:,}."
+    yield f"Of {count(period.judged, 'new message')}, hamkeep {_moved(period)} {period.moved:,}."
     if seen.false_positives:
         yield f"You {'kept' if period.dry_run else 'rescued'} {seen.false_positives:,}."
     if junked := seen.false_negatives - period.presumed_missed:

@@ -8,25 +8,24 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from pathlib import Path
 
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import HamkeepError
 from hamkeep.config.providers import Server
-from hamkeep.config.schema import Account, Report, Smtp
+from hamkeep.config.schema import Account, Smtp
 from hamkeep.config.secrets import Secret, read_password, secret_for
 from hamkeep.config.servers import network_fault, smtp_server, tls_context
 from hamkeep.config.text import printable
+from hamkeep.daemon.imap.connection import LoginRejected
 
 TIMEOUT_SECONDS = 30
 # A server may scan a message before it confirms it. Giving up sooner would have the message sent
 # twice (RFC 5321, section 4.5.3.2.6).
 _CONFIRMATION_SECONDS = 600
-_CONTINUE, _AUTHENTICATED = 334, 235
+_CONTINUE, _AUTHENTICATED, _LOWEST_PERMANENT_FAILURE = 334, 235, 500
 _OR_USE_IMAP = "Check `report.smtp`, or remove it to have reports put in the inbox over IMAP."
 
 
-def send(message: EmailMessage, report: Report, account: Account, state_folder: Path) -> None:
-    if report.smtp is None:
-        raise UsageError("No SMTP server is set. Add `report.smtp` to the config.")
-    with session(report.smtp, account, state_folder) as client:
+def send(message: EmailMessage, smtp: Smtp, account: Account, state_folder: Path) -> None:
+    with session(smtp, account, state_folder) as client:
         assert client.sock is not None
         client.sock.settimeout(_CONFIRMATION_SECONDS)
         client.send_message(message)
@@ -90,7 +89,8 @@ def _authenticate(client: smtplib.SMTP, server: Server, secret: Secret) -> None:
         code, reply = client.docmd(b64encode(answers.pop(0)).decode())
     if code != _AUTHENTICATED:
         said = secret.redact(reply.decode(errors="replace"))
-        raise HamkeepError(
+        failure = LoginRejected if code >= _LOWEST_PERMANENT_FAILURE else HamkeepError
+        raise failure(
             f"{server} rejected the login of {secret.username} ({code} {said}). {_OR_USE_IMAP}"
         )
 

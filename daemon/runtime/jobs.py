@@ -19,6 +19,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config, Origin
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState, account_log, open_account
+from hamkeep.daemon.imap.connection import LoginRejected
 from hamkeep.daemon.learning.schedule import training_is_due
 from hamkeep.daemon.records import IncidentKind
 from hamkeep.daemon.report.schedule import report_is_due
@@ -34,6 +35,8 @@ class Job:
     is_due: Callable[[AccountState], bool]
     task: str
     incident: IncidentKind
+    # Whether it is also started while the account has no connection.
+    runs_offline: bool = False
 
     def do(self, state: AccountState) -> str:
         outcome: str = pkgutil.resolve_name(self.task)(state)
@@ -50,7 +53,13 @@ class Job:
 TRAINING = Job(
     "training", training_is_due, "hamkeep.daemon.learning.retrain:retrain", "training_failed"
 )
-REPORT = Job("report", report_is_due, "hamkeep.daemon.report.delivery:deliver_due", "report_failed")
+REPORT = Job(
+    "report",
+    report_is_due,
+    "hamkeep.daemon.report.delivery:deliver_due",
+    "report_failed",
+    runs_offline=True,
+)
 JOBS = (TRAINING, REPORT)
 
 
@@ -82,7 +91,8 @@ class JobProcess:
             *trace, cause = errors.strip().splitlines() or [f"it ended with status {status}"]
             for line in trace:
                 self._log.error("%s", printable(line, 500))
-            raise HamkeepError(printable(cause, 500))
+            failure = LoginRejected if status == os.EX_NOPERM else HamkeepError
+            raise failure(printable(cause, 500))
         return output.strip()
 
 
@@ -103,7 +113,8 @@ def _main() -> None:
         with open_account(config, account, lambda: order["now"]) as state:
             print(job.do(state))
     except HamkeepError as error:
-        sys.exit(" ".join(str(error).split()))
+        print(" ".join(str(error).split()), file=sys.stderr)
+        sys.exit(os.EX_NOPERM if isinstance(error, LoginRejected) else 1)
 
 
 if __name__ == "__main__":

@@ -5,15 +5,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from hamkeep.config.errors import HamkeepError
+from hamkeep.config.errors import HamkeepError, StateUnusable
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, daemon_lock, open_account
 from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import DownloadBrokeOff, Throttled
 from hamkeep.daemon.records import HOUR, Clock, IncidentKind
-from hamkeep.daemon.runtime.jobs import JOBS, TRAINING, Job
+from hamkeep.daemon.runtime.jobs import JOBS, REPORT, TRAINING, Job
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
-from hamkeep.daemon.runtime.outages import end_outages, note_outage, retry_delay
+from hamkeep.daemon.runtime.outages import (
+    end_outages,
+    mail_unusable_state,
+    note_outage,
+    retry_delay,
+)
 from hamkeep.daemon.session import Session, open_session
 from hamkeep.daemon.sync.poller import Scope
 
@@ -55,16 +60,29 @@ def run_once(
     clock: Clock = time.time,
 ) -> None:
     """Read the changes, learn the corrections, train if that is due, filter, and report if due."""
-    with open_account(config, account, clock) as state, daemon_lock(state.folder):
+    try:
+        with open_account(config, account, clock) as state, daemon_lock(state.folder):
+            _one_pass(state, dry_run, progress)
+    except StateUnusable as error:
+        mail_unusable_state(config, account, error, clock())
+        raise
+
+
+def _one_pass(state: AccountState, dry_run: bool, progress: Progress) -> None:
+    try:
         failures = _with_patience(state, lambda: _filter(state, dry_run, progress))
-        note_unjudged_mail(state)
-        for job in JOBS:
-            if job is not TRAINING:
-                failures += _do_if_due(job, state)
-        lasting = state.store.incidents.all_lasting()
-        failures += [each.text for each in lasting if each.kind in _REFUSALS]
-        if failures:
-            raise HamkeepError("\n".join(failures))
+    except Exception:
+        for failure in _do_if_due(REPORT, state):  # A notice of the outage may be due.
+            state.log.error("%s", failure)
+        raise
+    note_unjudged_mail(state)
+    for job in JOBS:
+        if job is not TRAINING:
+            failures += _do_if_due(job, state)
+    lasting = state.store.incidents.all_lasting()
+    failures += [each.text for each in lasting if each.kind in _REFUSALS]
+    if failures:
+        raise HamkeepError("\n".join(failures))
 
 
 def _filter(state: AccountState, dry_run: bool, progress: Progress) -> list[str]:

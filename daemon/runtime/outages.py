@@ -2,8 +2,9 @@
 
 import sqlite3
 
-from hamkeep.config.errors import HamkeepError
-from hamkeep.daemon.account import AccountState
+from hamkeep.config.errors import HamkeepError, StateUnusable
+from hamkeep.config.schema import Account, Config
+from hamkeep.daemon.account import AccountState, account_log
 from hamkeep.daemon.imap.connection import LoginRejected, ServerUnavailable
 from hamkeep.daemon.imap.errors import ConnectionLost, DownloadBrokeOff, Throttled
 from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, IncidentKind
@@ -35,6 +36,15 @@ def end_outages(state: AccountState) -> None:
     for incident in state.store.incidents.all_lasting():
         if incident.kind in OUTAGES:
             state.store.incidents.end(incident.kind, state.clock())
+
+
+def mail_unusable_state(config: Config, account: Account, error: StateUnusable, now: float) -> None:
+    from hamkeep.daemon.report.delivery import tell_of_unusable_state  # Slow to load.
+
+    try:
+        tell_of_unusable_state(config, account, error, now)
+    except (HamkeepError, OSError) as failure:
+        account_log(account).error("could not mail a notice of that: %s", failure)
 
 
 def retry_delay(failures: int, error: Exception) -> float:

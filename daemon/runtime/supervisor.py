@@ -17,9 +17,11 @@ from hamkeep.daemon.account import (
     make_folder,
     open_account,
 )
+from hamkeep.daemon.imap.connection import LoginRejected
 from hamkeep.daemon.records import HOUR, MINUTE, Clock
 from hamkeep.daemon.runtime.jobs import JOBS, Job, JobProcess
 from hamkeep.daemon.runtime.once import Progress, no_progress
+from hamkeep.daemon.runtime.outages import retry_delay
 from hamkeep.daemon.runtime.worker import Worker
 from hamkeep.daemon.sync.poller import Scope
 
@@ -105,7 +107,8 @@ class Supervisor:
     def _start_jobs(self, state: AccountState, worker: Worker) -> None:
         for job in JOBS:
             key = (job.name, worker.name)
-            if self._not_before.get(key, 0) <= time.monotonic() and job.is_due(state):
+            may_run = worker.connected or job.runs_offline
+            if may_run and self._not_before.get(key, 0) <= time.monotonic() and job.is_due(state):
                 self._not_before[key] = float("inf")
                 self._scheduler.add_job(self._do, args=[job, worker], executor=job.name)
 
@@ -116,6 +119,8 @@ class Supervisor:
             self._failures[key] = 0
         except (HamkeepError, OSError) as error:
             delay = min(_FIRST_RETRY * 4 ** self._failures.get(key, 0), 60 * MINUTE)
+            if isinstance(error, LoginRejected):
+                delay = retry_delay(self._failures.get(key, 0), error)
             self._failures[key] = self._failures.get(key, 0) + 1
             if not self._stopping:
                 self._note_failure(job, worker, error)

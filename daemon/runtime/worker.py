@@ -17,7 +17,7 @@ from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, Clock
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session
-from hamkeep.daemon.runtime.outages import Stopped, end_outages, retry_delay
+from hamkeep.daemon.runtime.outages import Stopped, end_outages, mail_unusable_state, retry_delay
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.sync.poller import Scope
 
@@ -103,6 +103,7 @@ class Worker(threading.Thread):
                     self._serve()
                 except StateUnusable as error:
                     self._log.error("%s", error)
+                    mail_unusable_state(self._config, self.account, error, self._clock())
                     return
                 except Stopped:
                     raise
@@ -118,6 +119,8 @@ class Worker(threading.Thread):
                     self._watch(session)
             finally:
                 self.connected = False
+                if not self._stopping:
+                    self._start_jobs(state, self)  # A notice of the outage may be due.
 
     def _watch(self, session: Session) -> None:
         state, scope = session.state, Scope.FULL

@@ -65,6 +65,8 @@ class Metadata:
     # What a first training lacks, as it was last logged.
     waiting_for = _Key[str | None]("waiting_for", None)
     mail_under_way = _Key[MailUnderWay | None]("mail_under_way", None, MailUnderWay._make)
+    # When a server last rejected the login with which a report or notice was to be sent.
+    mail_login_rejected_at = _Key("mail_login_rejected_at", 0.0)
 
     def __init__(self, database: Database) -> None:
         self._db = database

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.report.weeks import START, Weeks
 
 
@@ -12,3 +13,10 @@ def blank(hamkeep, dovecot_user, mail):
 @pytest.fixture
 def trained(blank):
     return blank.fill().run()
+
+
+@pytest.fixture
+def postbox(blank, cleanup, tmp_path):
+    box = Postbox(blank.user.username, blank.user.password)
+    box.settings = cleanup.enter_context(smtp_server(box, tmp_path / "ca.pem"))
+    return box

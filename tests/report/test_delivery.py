@@ -10,7 +10,6 @@ from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.report.delivery import send_now
 from hamkeep.daemon.runtime.supervisor import Supervisor
-from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.report.weeks import read, text_of
 from tests.support.waiting import wait_until
 
@@ -20,13 +19,6 @@ def line(blank, start_proxy):
     proxy = start_proxy(blank.user.server)
     blank.configure({"port": proxy.port})
     return proxy
-
-
-@pytest.fixture
-def postbox(blank, cleanup, tmp_path):
-    box = Postbox(blank.user.username, blank.user.password)
-    box.settings = cleanup.enter_context(smtp_server(box, tmp_path / "ca.pem"))
-    return box
 
 
 def lasting(scene):

@@ -13,11 +13,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.report_json import as_json
 from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore
-from hamkeep.daemon.report import mail
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, short_percent
+from hamkeep.daemon.report.mail import Composer
 from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.render import current_text
+from hamkeep.daemon.report.routes import to_user
 from hamkeep.trainer.scoring.model import Summary
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of
@@ -29,6 +30,11 @@ def state(tmp_path):
         yield opened
 
 
+def mailed(state):
+    composer = Composer(state.config, to_user(state.config, state.account), NOW)
+    return composer.report(last_seven_days(state)).as_bytes()
+
+
 def words(state):
     return " ".join(current_text(state).split())
 
@@ -36,7 +42,7 @@ def words(state):
 def test_a_strangers_text_stays_text(state):
     subject = '<a href="https://evil.example/x">\u202ewin</a>\r\nBcc: x@evil.example {{ 7*7 }}\x1b'
     state.store.messages.add(judged(**MOVED, subject=subject, sender="<img src=x>@evil.example"))
-    raw = mail.report_mail(state, last_seven_days(state), mail.new_id()).as_bytes()
+    raw = mailed(state)
     page = LexborHTMLParser(html_of(raw))
     assert raw.isascii()
     assert not any("evil" in value for value in read(raw).values())
@@ -121,7 +127,7 @@ def test_every_move_is_listed_in_a_page_that_gmail_shows_whole(state, moves, sub
         for score in range(moves, 0, -1):
             facts = MOVED | {"score": score, "subject": subject, "sender": "sales@shop.example"}
             state.store.messages.add(judged(**facts))
-    raw = mail.report_mail(state, last_seven_days(state), mail.new_id()).as_bytes()
+    raw = mailed(state)
     assert len(read(raw).get_body(["html"]).as_bytes()) < 100_000
     files = [part.get_content() for part in read(raw).walk() if part.get_filename()]
     assert len(files) == attached

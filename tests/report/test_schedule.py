@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hamkeep.daemon.records import DAY, HOUR, WEEK
 from hamkeep.daemon.report.schedule import (
-    due,
+    due_to_user,
     follow_report_settings,
     next_report_at,
     note_sent,
@@ -25,7 +25,7 @@ def poll(folder, moments, **report):
     with open_state(folder, lambda: now[0], **report) as state:
         for now[0] in moments:
             follow_report_settings(state)
-            for mailing in due(state):
+            for mailing in due_to_user(state):
                 note_sent(state, mailing)
                 sent.append(mailing)
     return sent
@@ -121,6 +121,21 @@ def test_a_digest_follows_only_a_day_with_moves(tmp_path):
     assert poll(tmp_path, looks) == []
     sent = poll(tmp_path, looks, daily_digest=True)
     assert [(each.kind, each.end) for each in sent] == [("digest", NOW + 2 * DAY)]
+
+
+@pytest.mark.parametrize("kind", ["disconnected", "refused", "fault", "move_refused"])
+def test_what_stops_the_filtering_is_told_after_a_day_and_once(tmp_path, kind):
+    settings = {"enabled": False, "smtp": {"host": "127.0.0.1"}}
+    with open_state(tmp_path) as state:
+        state.store.incidents.begin(kind, "trouble", NOW)
+    assert poll(tmp_path, [NOW, NOW + DAY - 1], **settings) == []
+    assert poll(tmp_path, [NOW + DAY, NOW + 3 * WEEK], **settings) == [("stopped", NOW, NOW)]
+
+
+def test_nothing_is_due_for_a_mailbox_that_is_out_of_reach(tmp_path):
+    with open_state(tmp_path) as state:
+        state.store.incidents.begin("login_rejected", "trouble", NOW)
+    assert poll(tmp_path, [NOW, NOW + 2 * WEEK]) == []
 
 
 @pytest.mark.parametrize(("kind", "notices"), [("brake", 2), ("vanishing", 1)])

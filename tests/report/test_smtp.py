@@ -4,7 +4,7 @@ from email.message import EmailMessage
 import pytest
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.config.schema import Account, Report, Smtp
+from hamkeep.config.schema import Account, Smtp
 from hamkeep.daemon.report.smtp import send
 from tests.daemon.smtp_server import Postbox, smtp_server
 
@@ -28,7 +28,7 @@ def post(tmp_path):
         message = EmailMessage()
         message["From"], message["To"] = "me@example.org", to
         message.set_content("The week's report.")
-        send(message, Report(smtp=Smtp(**settings)), ACCOUNT, tmp_path)
+        send(message, Smtp(**settings), ACCOUNT, tmp_path)
 
     return post
 
