@@ -6,12 +6,12 @@ Run: python -m bench.twins
 
 import random
 import re
-import time
 from dataclasses import replace
 
-from hamkeep.trainer.checks.near_duplicates import TwinIndex, sketch
+from hamkeep.trainer.checks.near_duplicates import sketch
 from hamkeep.trainer.mail.message import parse
 from tests.support.corpus import folder, labelled
+from tests.trainer.twin_index import TwinIndex
 
 WORDS = ("river", "candle", "orange", "window", "pencil", "garden", "marble", "tiger")
 FOOTER = (
@@ -86,12 +86,6 @@ def main():
     print(
         f"twins among {len(signed)} short notes on one footer: {len(different_pairs(signed))} pairs"
     )
-
-    index = TwinIndex(dict(enumerate([*of_spam.values(), *of_ham.values()][:5000])))
-    start = time.process_time()
-    for query in of_ham.values():
-        index.find(query)
-    print(f"find among 5,000: {(time.process_time() - start) / len(of_ham) * 1000:.2f} ms")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from hamkeep.cli.console import local_time
-from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.errors import HamkeepError, StillLearning, UsageError
 from hamkeep.config.loading import load_config, select_accounts
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.records import Record
-from hamkeep.trainer.training.examples import NotEnoughMail
 
 _MATCHES_SHOWN = 10
 
@@ -43,7 +42,7 @@ def for_each(states: Iterable[AccountState], act: Callable[[AccountState], None]
         try:
             act(state)
             done = True
-        except NotEnoughMail as error:
+        except StillLearning as error:
             learning.append(f"{state.account.name}: still learning. {error}")
         except HamkeepError as error:
             faults.append(f"{state.account.name}: {error}")

@@ -1,6 +1,7 @@
 """`hamkeep explain`: why one message got its score."""
 
 import os
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,8 +21,10 @@ from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
+    from hamkeep.daemon.records import Record
     from hamkeep.daemon.report.message_history import MessageHistory
     from hamkeep.trainer.mail.message import Message
+    from hamkeep.trainer.scoring.explanation import Explanation
     from hamkeep.trainer.scoring.model import Model
     from hamkeep.trainer.scoring.verdict import Overrides
 
@@ -70,50 +73,67 @@ def _read_one(source: str) -> bytes:
 
 def _show_file(state: "AccountState", source: str) -> None:
     from hamkeep.daemon.actions import record_of
-    from hamkeep.daemon.report.message_history import history_of
+    from hamkeep.trainer.mail.message import parse
 
-    known, raw = AccountKnowledge(state), _read_one(source)
-    record = record_of(state, raw)
-    _show(known.model, *known.read(raw), _history(history_of(state, record)) if record else None)
+    raw = _read_one(source)
+    _show_in_account(state, parse(raw), record_of(state, raw))
 
 
 def _show_stored(states: list["AccountState"], query: str) -> None:
     from hamkeep.cli.accounts import the_one
     from hamkeep.daemon.actions import search
-    from hamkeep.daemon.report.message_history import history_of
 
     state, record = the_one([(s, record) for s in states for record in search(s, query)], query)
-    known = AccountKnowledge(state)
-    history = history_of(state, record)
-    message = history.content
+    _show_in_account(state, None, record)
+
+
+def _show_in_account(
+    state: "AccountState", message: "Message | None", record: "Record | None"
+) -> None:
+    from hamkeep.daemon.report.message_history import history_of, sender_in_words
+
+    lookup = AccountKnowledge(state).lookup
+    history = history_of(state, record) if record else None
+    message = message or (history.content if history else None)
     if message is None:
         raise HamkeepError(
-            f"The content of #{record.id} is no longer stored. "
+            "The content of that message is no longer stored. "
             "Save the message from your mail program, and give that file."
         )
-    _show(known.model, message, known.lookup.overrides(message, record), _history(history))
+    evidence = lookup.evidence(message, history.record if history else None)
+    lines = [f"Sender:     {sender_in_words(state, message.sender, evidence)}"]
+    if evidence.namesake:
+        lines.append(f"Beware:     it bears the name of {printable(evidence.namesake)}")
+    lines += _history(history) if history else []
+    _show(state.usable_model(), message, evidence.overrides, lines)
 
 
 def _history(history: "MessageHistory") -> list[str]:
     """The model may have learned the message since, and then scores it as it was told."""
     from hamkeep.cli.console import local_time
-    from hamkeep.daemon.formatting import CORRECTIONS
+    from hamkeep.daemon.formatting import CORRECTIONS, MASS_MOVES
 
     record, lines = history.record, []
     if record.judged_at is not None:
+        score = ""
+        if record.score is not None:
+            score = f"score {record.score:+.2f}, threshold {record.threshold:.2f}, "
         lines.append(
             f"On arrival: {record.verdict}, as {record.reason_in_words} "
-            f"(score {record.score:+.2f}, threshold {record.threshold:.2f}, "
-            f"{local_time(record.judged_at)})"
+            f"({score}{local_time(record.judged_at)})"
         )
     if history.held_out_score is not None:
         lines.append(f"Unlearned:  {history.held_out_score:+.2f}, before the model was taught it")
     if record.moved_at is not None:
         lines.append(f"Moved:      to Junk by hamkeep, {local_time(record.moved_at)}")
+    if record.returned_at is not None:
+        lines.append(f"Rescued:    from Junk by hamkeep, {local_time(record.returned_at)}")
     if record.correction and record.corrected_at:
         lines.append(
             f"Corrected:  {CORRECTIONS[record.correction]}, {local_time(record.corrected_at)}"
         )
+    if record.mass_move:
+        lines.append(f"Mass move:  {MASS_MOVES[record.mass_move]}")
     return [*lines, f"Label:      {_label(history)}"]
 
 
@@ -133,24 +153,28 @@ def _label(history: "MessageHistory") -> str:
 
 
 def _show(
-    model: "Model", message: "Message", overrides: "Overrides", history: list[str] | None = None
+    model: "Model | None", message: "Message", overrides: "Overrides", known: Sequence[str] = ()
 ) -> None:
     from hamkeep.trainer.scoring import explanation
     from hamkeep.trainer.scoring.verdict import decide
 
-    found = explanation.explain(model, message)
-    reason = decide(found.score, model, overrides)
+    found = explanation.explain(model, message) if model else None
+    reason = decide(found.score if found else None, model, overrides)
     lines = [
         f"From:       {printable(message.sender)}",
         f"Subject:    {printable(message.subject)}",
-        f"Score:      {found.score:+.2f}",
-        f"Threshold:  {found.threshold:+.2f}",
-        f"Verdict:    {reason.verdict}, as {reason.words}",
-        *(history or ()),
     ]
+    if found:
+        lines += [f"Score:      {found.score:+.2f}", f"Threshold:  {found.threshold:+.2f}"]
+    lines += [f"Verdict:    {reason.verdict}, as {reason.words}", *known]
+    print("\n".join(lines + (_evidence(found) if found else [])))
+
+
+def _evidence(found: "Explanation") -> list[str]:
+    lines = []
     for title, clues in (("spam", found.towards_spam), ("good mail", found.towards_ham)):
         lines += ["", f"Strongest evidence for {title}"]
         lines += [f"  {clue.points:+.3f}  {clue.feature}" for clue in clues] or ["  none"]
     lines += ["", "Each family's share of the score"]
     lines += [f"  {each.points:+.3f}  {each.share:4.0%}  {each.family}" for each in found.families]
-    print("\n".join(lines))
+    return lines

@@ -59,13 +59,13 @@ def only_account(states: list["AccountState"]) -> "AccountState":
 
 
 class AccountKnowledge:
-    """One account's model, and what it knows of senders and of earlier corrections."""
+    """What one account knows of senders and of earlier corrections."""
 
     def __init__(self, state: "AccountState") -> None:
         from hamkeep.daemon.filtering.overrides import OverrideLookup
 
-        self.model = state.required_model()
         self.lookup = OverrideLookup(state)
+        self.lookup.refresh()
         self._state = state
 
     def read(self, raw: bytes) -> tuple["Message", "Overrides"]:
@@ -73,7 +73,7 @@ class AccountKnowledge:
         from hamkeep.trainer.mail.message import parse
 
         message, record = parse(raw), record_of(self._state, raw)
-        return message, self.lookup.overrides(message, record)
+        return message, self.lookup.evidence(message, record).overrides
 
 
 def safe_name(name: str) -> str:

@@ -86,11 +86,12 @@ def _by_account(files: list[str], config: Path | None, account: str | None) -> "
     from hamkeep.trainer.scoring.verdict import decide
 
     with filtered_accounts(config, account) as states:
-        known = AccountKnowledge(only_account(states))
+        state = only_account(states)
+        model, known = state.required_model(), AccountKnowledge(state)
         for entry in read_files(files):
             if isinstance(entry, tuple):
                 message, overrides = known.read(entry[1])
-                points = known.model.score(message)
-                yield entry[0], points, decide(points, known.model, overrides).verdict
+                points = model.score(message)
+                yield entry[0], points, decide(points, model, overrides).verdict
             else:
                 yield entry

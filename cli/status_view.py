@@ -66,6 +66,10 @@ def _lines(status: Status) -> Iterator[str]:
         [line(r, r.moved_at) + " (back out)" * (r.place != "junk") for r in status.moves],
     )
     yield from _section(
+        "Last rescues from Junk",
+        [line(r, r.returned_at) + " (back in Junk)" * (r.place == "junk") for r in status.rescues],
+    )
+    yield from _section(
         "Last corrections",
         [
             f"{line(record, record.corrected_at)}: {CORRECTIONS[record.correction]}"
@@ -115,6 +119,7 @@ def _account(status: Status) -> dict[str, object]:
             for problem in status.problems
         ],
         "moves": [_message(record) for record in status.moves],
+        "rescues": [_message(record) for record in status.rescues],
         "corrections": [_message(record) for record in status.corrections],
         "doubted": [_message(record) for record in status.doubted],
     }
@@ -128,6 +133,7 @@ def _message(record: Record) -> dict[str, object]:
         "score": record.score,
         "reason": record.reason_in_words,
         "moved_at": iso_time(record.moved_at),
+        "returned_at": iso_time(record.returned_at),
         "correction": record.correction,
         "corrected_at": iso_time(record.corrected_at),
     }

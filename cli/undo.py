@@ -43,7 +43,7 @@ def undo(
     account: AccountName = None,
     config_file: ConfigFile = None,
 ) -> None:
-    """Take back one move, or all since a time.
+    """Take back one move or rescue, or all since a time.
 
     With neither, it takes back the last move. What returns is never moved again.
 
@@ -51,6 +51,7 @@ def undo(
     """
     from hamkeep.cli.accounts import for_each, line, open_accounts
     from hamkeep.cli.console import agreed
+    from hamkeep.daemon.actions import last_moved_at
 
     if message and since:
         raise UsageError("give either a message or --since, not both.")
@@ -61,8 +62,10 @@ def undo(
             print("Nothing to take back.")
             return
         for state, records in plan.items():
-            print(f"To return from Junk in {state.account.name}:")
-            print("\n".join(f"  {line(record, record.moved_at)}" for record in records))
+            for in_junk, way in ((True, "from"), (False, "to")):
+                if chosen := [record for record in records if (record.place == "junk") == in_junk]:
+                    print(f"To return {way} Junk in {state.account.name}:")
+                    print("\n".join(f"  {line(r, last_moved_at(r))}" for r in chosen))
         is_named = bool(message or since)
         # A shell drops `#1207` as a comment, so the user may have meant another message.
         question = "Go ahead?" if is_named else "No message was named. Take back this last move?"
@@ -84,19 +87,19 @@ def parse_since(text: str, now: float) -> float:
 
 def _plan(states: "list[AccountState]", query: str | None, start: float | None) -> "Plan":
     from hamkeep.cli.accounts import the_one
-    from hamkeep.daemon.actions import in_junk, search, undoable
+    from hamkeep.daemon.actions import copies_to_take_back, last_moved_at, search, undoable
 
     if start is not None:
         return {state: records for state in states if (records := undoable(state, start))}
     if query is None:
         recent = [(s, record) for s in states for record in undoable(s, limit=_RECENT_MOVES)]
-        recent.sort(key=lambda pair: (pair[1].moved_at, pair[1].id))
+        recent.sort(key=lambda pair: (last_moved_at(pair[1]), pair[1].id))
         return {state: [record] for state, record in recent[-1:]}
     found = [(state, record) for state in states for record in search(state, query)]
-    junked = [(state, record) for state, record in found if in_junk(state, record)]
-    if found and not junked:
+    moved = [(state, record) for state, record in found if copies_to_take_back(state, record)]
+    if found and not moved:
         raise HamkeepError(f"{query!r} is not in Junk, so there is nothing to take back.")
-    state, record = the_one(junked, query)
+    state, record = the_one(moved, query)
     return {state: [record]}
 
 
@@ -110,5 +113,5 @@ def _take_back(state: "AccountState", records: "list[Record]", *, in_bulk: bool)
     print(f"Returned {count(len(returned), 'message')} in {state.account.name}.")
     if left := len(records) - len(returned):
         raise HamkeepError(
-            f"{count(left, 'message')} did not return: no longer in Junk, or the server refused."
+            f"{count(left, 'message')} did not return: moved meanwhile, or the server refused."
         )

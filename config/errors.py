@@ -22,3 +22,7 @@ class NewerFormat(StateUnusable):
 
     def __init__(self, path: object) -> None:
         super().__init__(f"{path} was written by a newer hamkeep. Upgrade hamkeep.")
+
+
+class StillLearning(HamkeepError):
+    """An account has too little mail for its first model."""

@@ -43,6 +43,12 @@ class AccountState:
         """Whether the daemon must leave the mailbox as it is. `requested`: by --dry-run."""
         return requested or self.account.dry_run
 
+    @property
+    def learns_from_trash(self) -> bool:
+        return self.account.learn_from_trash and not self.store.incidents.lasting(
+            "trash_unreliable"
+        )
+
     def usable_model(self) -> Model | None:
         return self.store.models.current()
 

@@ -1,7 +1,7 @@
 """What the user can do to an account beside the daemon: undo, preview, pause and forget."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hamkeep.config.errors import HamkeepError
@@ -9,12 +9,16 @@ from hamkeep.config.locks import is_locked
 from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, daemon_lock
+from hamkeep.daemon.filtering.assessment import assess
 from hamkeep.daemon.filtering.overrides import OverrideLookup
-from hamkeep.daemon.filtering.verdicts import verdicts_on
+from hamkeep.daemon.filtering.rescue import good_in_junk, rescuable
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.sync.poller import Scope
+
+# The copies to move, the kind of move and the target folder.
+Way = tuple[list[Copy], MoveKind, str]
 
 _MOST_MATCHES = 200
 _LONGEST_QUERY = 1000
@@ -37,7 +41,7 @@ def record_of(state: AccountState, raw: bytes) -> Record | None:
 
 
 def in_filtered_folders(state: AccountState) -> list[Record]:
-    return state.store.messages.in_filtered_folders()
+    return state.store.messages.in_folders("filtered")
 
 
 def move_refusal(state: AccountState) -> str | None:
@@ -47,35 +51,43 @@ def move_refusal(state: AccountState) -> str | None:
 
 
 def undoable(state: AccountState, since: float = 0, limit: int = -1) -> list[Record]:
-    """Hamkeep's moves that still stand, newest first."""
-    moved = state.store.messages.moved(since, limit)
-    return [record for record in moved if record.correction is None and in_junk(state, record)]
+    """Hamkeep's moves and rescues that still stand, newest first."""
+    messages = state.store.messages
+    moved = [record for record in messages.moved(since, limit) if record.place == "junk"]
+    moved += [record for record in messages.returned(since, limit) if record.place != "junk"]
+    standing = [r for r in moved if r.correction is None and copies_to_take_back(state, r)]
+    return sorted(standing, key=lambda record: (last_moved_at(record), record.id), reverse=True)
 
 
-def in_junk(state: AccountState, record: Record) -> list[Copy]:
-    return state.store.copies.in_role(record.id, "junk") if record.place == "junk" else []
+def last_moved_at(record: Record) -> float:
+    return max(record.moved_at or 0, record.returned_at or 0)
+
+
+def copies_to_take_back(state: AccountState, record: Record) -> list[Copy]:
+    """Its copies in Junk; of a message that hamkeep rescued, those in the inbox."""
+    if record.place == "junk":
+        return state.store.copies.in_role(record.id, "junk")
+    return state.store.copies.in_role(record.id, "filtered") if record.returned_at else []
 
 
 def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> list[Record]:
     """Return messages to the folders they came from. Returns those that are now there."""
     state = session.state
-    kind: MoveKind = "bulk_undo" if in_bulk else "undo"
-    with state.mailbox_lock():
-        session.catch_up(Scope.ALL)
-        moves = []
-        with state.store.transaction():
-            for record in _current(state, records):
-                home = state.store.journal.home_of(record.id)
-                target = home if home and home in session.poller.layout.roles else INBOX
-                moves += session.mover.intend(in_junk(state, record), kind, target)
-        session.carry_out(moves)
-    taken = {move.message for move in moves}
-    return [r for r in _current(state, records) if r.id in taken and r.place == "delivered"]
+
+    def way_back(record: Record) -> Way:
+        roles, copies = session.poller.layout, copies_to_take_back(state, record)
+        if record.place != "junk":
+            return copies, "undo_rescue", roles.junk
+        home = state.store.journal.home_of(record.id) or INBOX
+        return copies, "bulk_undo" if in_bulk else "undo", home if home in roles.roles else INBOX
+
+    return _move_across(session, records, way_back)
 
 
 def second_opinions(state: AccountState, records: Sequence[Record]) -> list[Record]:
     """The records with the verdict of a model that had not seen them. Nothing is saved."""
-    return verdicts_on(records, state, state.required_model(), OverrideLookup(state))
+    found = assess(records, state.store, state.usable_model(), OverrideLookup(state))
+    return [each.record for each in found]
 
 
 def preview(state: AccountState) -> list[Record]:
@@ -84,22 +96,45 @@ def preview(state: AccountState) -> list[Record]:
     return sorted((r for r in judged if r.called_spam), key=lambda r: r.score or 0)
 
 
+def preview_rescues(state: AccountState) -> list[Record]:
+    """What would be rescued of the mail that is already in Junk."""
+    return rescuable(state, good_in_junk(state)) if state.account.rescue else []
+
+
 def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
-    """Move them to Junk. Returns those that are now there."""
-    state = session.state
+    """Move the spam to Junk, and rescue what is in Junk. Returns those that were moved."""
+    store, previewed = session.state.store, {record.id: record for record in records}
+
+    def way(record: Record) -> Way:
+        judged = previewed[record.id]
+        # For the report's list of close calls. Its verdict on arrival stands.
+        scored = record._replace(score=judged.score, threshold=judged.threshold)
+        if record.place == "junk":
+            store.messages.update(record, scored._replace(reason=judged.reason))
+            return store.copies.in_role(record.id, "junk")[:1], "rescue", INBOX
+        store.messages.update(record, scored)
+        copies = [] if record.protected else store.copies.in_role(record.id, "filtered")
+        return copies, "preview", session.poller.layout.junk
+
+    return _move_across(session, records, way)
+
+
+def _move_across(
+    session: Session, records: Sequence[Record], way_of: Callable[[Record], Way]
+) -> list[Record]:
+    """Move messages into Junk or out of it, but for any that the user has moved meanwhile."""
+    state, was_in_junk = session.state, {record.id: record.place == "junk" for record in records}
     with state.mailbox_lock():
         session.catch_up(Scope.ALL)
         moves = []
         with state.store.transaction():
-            for record, judged in zip(_current(state, records), records, strict=True):
-                if not record.protected:
-                    # For the report's list of close calls. Its verdict on arrival stands.
-                    scored = record._replace(score=judged.score, threshold=judged.threshold)
-                    state.store.messages.update(record, scored)
-                    copies = state.store.copies.in_role(record.id, "filtered")
-                    moves += session.mover.intend(copies, "preview", session.poller.layout.junk)
+            for record in _current(state, records):
+                if (record.place == "junk") == was_in_junk[record.id]:
+                    moves += session.mover.intend(*way_of(record))
         session.carry_out(moves)
-    return [record for record in _current(state, records) if record.place == "junk"]
+    taken = {move.message for move in moves}
+    now = _current(state, records)
+    return [r for r in now if r.id in taken and (r.place == "junk") != was_in_junk[r.id]]
 
 
 def set_paused(state: AccountState, paused: bool) -> None:

@@ -1,7 +1,7 @@
 """The words in which records are shown."""
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import Correction, Record
+from hamkeep.daemon.records import Correction, MassMove, Record
 
 # How the subject of all mail that hamkeep writes begins.
 OWN_SUBJECT = "hamkeep"
@@ -12,6 +12,14 @@ CORRECTIONS: dict[Correction, str] = {
     "rescued": "rescued by you",
     "kept": "answered or flagged by you",
     "taken_back": "taken back",
+}
+
+MASS_MOVES: dict[MassMove, str] = {
+    "unchecked": "one of many moved at once; the model has yet to check it",
+    "agreed": "one of many moved at once; it counts, since the model agrees",
+    "unsure": "one of many moved at once; it teaches nothing, since the model is not sure",
+    "disputed": "one of many moved at once; it does not count, since the model disagrees",
+    "no_model": "one of many moved at once, before there was a model to check it",
 }
 
 

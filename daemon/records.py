@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from hamkeep.trainer.checks.forgery import Route
 from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 MINUTE = 60
@@ -25,9 +26,14 @@ Place = Literal["delivered", "filed", "junk", "unsure", "unclear"]
 Origin = Literal["new", "history", "provider", "own"]
 # The last thing the user said about a message. `kept`: answered or flagged.
 Correction = Literal["junked", "trapped", "rescued", "kept", "taken_back"]
-# `held`: judged to be spam while moving was off.
-Stage = Literal["pending", "held", "done"]
-MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo"]
+# What the model made of a move that was one of a great many at once, and so may be a slip.
+MassMove = Literal["unchecked", "agreed", "unsure", "disputed", "no_model"]
+# What a message adds to its sender's history. `found_in_junk`: nobody saw who put it there.
+Fate = Literal["kept", "rescued", "junked", "mass_junked", "found_in_junk"]
+# `pending`: to be judged, or in Junk to be considered for rescue. `unscored`: waiting for a model.
+# `held`: it would have been moved, but moving was off.
+Stage = Literal["pending", "unscored", "held", "done"]
+MoveKind = Literal["spam", "preview", "unsure", "undo", "bulk_undo", "rescue", "undo_rescue"]
 # `sent`: the server said OK. `arrived`: seen in the target. `removing`: the source is being
 # flagged \Deleted by hamkeep, which is the only ground for expunging it.
 MoveStep = Literal["intended", "sent", "arrived", "removing", "done", "abandoned"]
@@ -43,6 +49,7 @@ IncidentKind = Literal[
     "move_refused",
     "brake",
     "vanishing",
+    "trash_unreliable",
     "model_rejected",
     "training_failed",
     "report_failed",
@@ -75,6 +82,7 @@ class Flags(NamedTuple):
     seen: bool
     flagged: bool  # or answered
     deleted: bool
+    marked_junk: bool = False  # by a keyword such as $Junk
 
 
 class MessageInfo(NamedTuple):
@@ -141,6 +149,7 @@ class Copy(NamedTuple):
     seen: bool
     flagged: bool
     deleted: bool
+    marked_junk: bool
     look: int
     found_at: float
     # When its folder was last seen without it.
@@ -149,13 +158,27 @@ class Copy(NamedTuple):
     arrived: bool
     # It can have been delivered here just now.
     fresh: bool
+    # There are signs that the user moved it here before hamkeep had seen it anywhere.
+    perhaps_moved: bool = False
     message: int | None = None
     attempts: int = 0
     retry_at: float = 0
 
     @property
     def flags(self) -> Flags:
-        return Flags(bool(self.seen), bool(self.flagged), bool(self.deleted))
+        return Flags(
+            bool(self.seen), bool(self.flagged), bool(self.deleted), bool(self.marked_junk)
+        )
+
+
+class BeforeMove(NamedTuple):
+    """A message as it was until it last went into Junk or out of it, for undoing a slip."""
+
+    until: float
+    place: Place | None
+    correction: Correction | None
+    corrected_at: float | None
+    mass_move: MassMove | None
 
 
 class Record(NamedTuple):
@@ -172,6 +195,11 @@ class Record(NamedTuple):
     message_id: str = ""
     postmarks: str = ""
 
+    # Who sent it. `rules/sender_history.py` explains the group.
+    sender_name: str = ""
+    sender_group: str | None = None
+    route: Route = Route()
+
     # Where it is, and what the user did with it. `rules/transitions.py` decides these.
     origin: Origin = "history"
     place: Place | None = None
@@ -179,14 +207,17 @@ class Record(NamedTuple):
     # It is read only because hamkeep marked it so.
     marked_read: bool = False
     flagged: bool = False
-    # When the user opened it in Junk or took it out: the sign that a move was checked.
+    marked_junk: bool = False
+    # When the user opened it in Junk: a sign that a move was checked.
     checked_at: float | None = None
     deleted_at: float | None = None
     trashed: bool = False
     correction: Correction | None = None
     corrected_at: float | None = None
-    # The correction was one of a great many at once, so it may have been a slip.
-    in_bulk: bool = False
+    mass_move: MassMove | None = None
+    before_move: BeforeMove | None = None
+    # Follows from the fields above. It is stored so that a sender's history is quick to read.
+    fate: Fate | None = None
 
     # What hamkeep made of it on arrival. `filtering/` writes these.
     stage: Stage = "done"
@@ -198,6 +229,10 @@ class Record(NamedTuple):
     dry_run: bool = False
     # When hamkeep moved it to Junk.
     moved_at: float | None = None
+    # When hamkeep rescued it from Junk, where another filter had put it.
+    returned_at: float | None = None
+    # The known sender whose name it bears, on an address that is not theirs.
+    namesake: str | None = None
 
     @property
     def protected(self) -> bool:
@@ -209,7 +244,7 @@ class Record(NamedTuple):
     def is_read_and_kept(self) -> bool:
         """Filing a message counts as reading it."""
         is_read = self.place == "filed" or (self.place == "delivered" and bool(self.read))
-        return is_read and self.deleted_at is None
+        return is_read and self.deleted_at is None and not self.marked_junk
 
     @property
     def called_spam(self) -> bool:
@@ -218,6 +253,27 @@ class Record(NamedTuple):
     @property
     def reason_in_words(self) -> str | None:
         return None if self.reason is None else Reason(self.reason).words
+
+
+class PastMessage(NamedTuple):
+    """As much of a record as its sender's history needs."""
+
+    sender: str
+    fate: Fate
+    route: Route
+    received_at: float
+    correction: Correction | None = None
+    corrected_at: float | None = None
+    # The model called it spam, on arrival or at the last training.
+    looks_like_spam: bool = False
+
+
+class LearnedBoundary(NamedTuple):
+    """Where the mailbox's own servers end, and how many messages had been seen by then."""
+
+    boundary_json: str
+    messages: int
+    at: float
 
 
 class HeldOutScore(NamedTuple):

@@ -14,7 +14,8 @@ from hamkeep.daemon.filtering.verdicts import Filter
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
-from hamkeep.daemon.records import Move, Record
+from hamkeep.daemon.learning.mass_moves import check_mass_moves
+from hamkeep.daemon.records import INBOX, Move, Record
 from hamkeep.daemon.sync.fetcher import Fetcher
 from hamkeep.daemon.sync.poller import Poller, Scope
 from hamkeep.daemon.sync.recorder import Recorder
@@ -71,7 +72,7 @@ class Session:
         if self._filter_pending() or self._take_arrivals() or self.take_history():
             return True
         self._retries.clear_if_over()
-        return False
+        return self._filter.prepare_some()
 
     def expects_work_soon(self) -> bool:
         """Whether something is about to fall due that the server will not announce again."""
@@ -88,6 +89,7 @@ class Session:
 
     def take_history(self) -> bool:
         took = self._fetcher.take_history()
+        check_mass_moves(self.state.store)
         if took and self.state.store.copies.history_left() == 0:
             self.state.log.info("has read the mail that was already there")
         return took
@@ -103,7 +105,9 @@ class Session:
 
     def _take_arrivals(self) -> bool:
         self._settle()
-        return self._fetcher.take_arrivals()
+        took = self._fetcher.take_arrivals()
+        check_mass_moves(self.state.store)
+        return took
 
     def _settle(self) -> None:
         if self.mover.settle(may_write=not self._dry_run):
@@ -123,15 +127,18 @@ class Session:
                 self.state.store.messages.update(before, after)
                 moves += intended
                 if after.stage == "held":
-                    self.state.log.info(
-                        "would move %s (%s)", describe(after), after.reason_in_words
-                    )
+                    verb = "rescue" if after.place == "junk" else "move"
+                    why = after.reason_in_words
+                    self.state.log.info("would %s %s (%s)", verb, describe(after), why)
         if moves:
             self.carry_out(moves)
         return True
 
     def _intend(self, record: Record) -> list[Move]:
         layout = self.poller.layout
+        if record.place == "junk":
+            in_junk = self.state.store.copies.in_role(record.id, "junk")
+            return self.mover.intend(in_junk[:1], "rescue", INBOX)
         if record.called_spam:
             return self.mover.intend(
                 self.state.store.copies.in_role(record.id, "filtered"), "spam", layout.junk

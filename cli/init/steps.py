@@ -100,7 +100,8 @@ def _learn_and_try(state: AccountState, dialogue: Dialogue) -> bool:
     if model is None:
         typer.echo(
             f"There is too little mail to learn from yet. hamkeep waits for "
-            f"{examples.shortage(state)}, and moves nothing until then."
+            f"{examples.shortage(state)}. Until then it goes by your lists, the people "
+            "you write to, the senders you read and the mail you junk."
         )
         return True
     typer.echo(

@@ -54,6 +54,6 @@ def describe(trial: Trial) -> Iterator[str]:
 def _listed(records: list[Record], noun: str) -> Iterator[str]:
     chosen = sorted(moved(records), key=lambda record: record.score or 0)
     yield f"  moved {len(chosen):,} of {count(len(records), noun)}{':' if chosen else ''}"
-    yield from (f"    {record.score:5.2f}  {line(record)}" for record in chosen[:_MOST_LISTED])
+    yield from (f"    {record.score or 0:5.2f}  {line(record)}" for record in chosen[:_MOST_LISTED])
     if len(chosen) > _MOST_LISTED:
         yield f"    and {len(chosen) - _MOST_LISTED:,} more of which it is surer"

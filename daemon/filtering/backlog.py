@@ -57,7 +57,8 @@ def _unreadable(state: AccountState) -> Iterator[tuple[float, str]]:
 def _pending(state: AccountState) -> Iterator[tuple[float, str]]:
     """Before the first model nothing is owed: `status` then says what the training waits for."""
     store = state.store
-    waiting = [r for r in store.messages.pending(_MOST_COUNTED, but=()) if r.judged_at is None]
+    pending = store.messages.pending("filtered", _MOST_COUNTED, but=())
+    waiting = [r for r in pending if r.judged_at is None] + store.messages.unscored(_MOST_COUNTED)
     if not waiting or store.metadata.model_at is None or state.account.honeypot:
         return
     since, number = min(record.first_seen for record in waiting), count(len(waiting), "new message")

@@ -20,7 +20,8 @@ from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.recorder import Recorder
 
 _LATE_COPY_SECONDS = 2 * MINUTE
-_TAKING_BACK = ("undo", "bulk_undo")
+# These moves go ahead even if the user has flagged the message meanwhile.
+_TAKING_BACK = ("undo", "bulk_undo", "rescue", "undo_rescue")
 
 
 class Mover:
@@ -172,7 +173,9 @@ class Mover:
             self._store.journal.advance(moves, "done")
         for move in moves:
             record = self._store.messages.get(move.message)
-            why = f" ({record.reason_in_words})" if move.kind in ("spam", "unsure") else ""
+            why = (
+                f" ({record.reason_in_words})" if move.kind in ("spam", "unsure", "rescue") else ""
+            )
             self._log.info("moved %s to %s%s", describe(record), printable(move.target), why)
 
     def _in_source(self, moves: Sequence[Move], act: Callable[[list[Move]], None]) -> None:

@@ -1,113 +1,110 @@
-"""What an account knows about a message beside its score: lists, trust and earlier corrections."""
+"""Gathering the evidence that an account has on a message, apart from its score.
 
-from collections.abc import Collection
-from functools import lru_cache
+`trainer/scoring/verdict.py` ranks it.
+"""
+
+from typing import NamedTuple
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.records import Record
-from hamkeep.trainer.checks.forgery import Route, is_genuine, route_of
-from hamkeep.trainer.checks.near_duplicates import Sketch, TwinIndex, sketch
+from hamkeep.daemon.filtering.impostors import Impostors
+from hamkeep.daemon.filtering.likeness import Likeness
+from hamkeep.daemon.learning.mass_moves import check_mass_moves
+from hamkeep.daemon.learning.senders import SenderHistories, keep_routes_current
+from hamkeep.daemon.records import HOUR, Record
+from hamkeep.daemon.rules.sender_history import SenderHistory, Standing, boundary_of
+from hamkeep.daemon.rules.sender_lists import listing_of
+from hamkeep.daemon.rules.sent_mail import BOUNCE_SECONDS, REPLY_SECONDS
+from hamkeep.trainer.checks.forgery import Route, route_of
+from hamkeep.trainer.mail.domains import normalise_address
 from hamkeep.trainer.mail.message import Message
-from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY
-from hamkeep.trainer.scoring.verdict import Overrides
+from hamkeep.trainer.scoring.verdict import Overrides, Reason
 
-_CORRECTIONS_COMPARED = 2000
-_ROUTES_COMPARED = 20
+_MOST_REFERENCES = 10
+# New mail in Sent changes no record, so the known senders are also read anew after this time.
+_KNOWN_SENDERS_SECONDS = HOUR
+
+
+class Evidence(NamedTuple):
+    overrides: Overrides
+    route: Route
+    history: SenderHistory
+    # The known sender whose name the message bears, on an address that is not theirs.
+    namesake: str | None
 
 
 class OverrideLookup:
     def __init__(self, state: AccountState) -> None:
         self._state = state
         self._store = state.store
-        self._route = lru_cache(maxsize=1024)(self._read_route)
-        self._corrections_seen = -1
-        self._sketches: dict[int, Sketch | None] = {}
-        self._twins: TwinIndex | None = None
+        self._likeness = Likeness(state.store)
+        self._histories = SenderHistories(state)
+        self._impostors: Impostors | None = None
+        self._impostors_at = 0.0
 
-    def overrides(self, message: Message, record: Record | None = None) -> Overrides:
-        lists = self._state.sender_lists()
-        allowed, blocked = (_match(message.sender, names) for names in lists)
-        return Overrides(
-            protected=record is not None and record.protected,
-            allowed=allowed > 0 and allowed >= blocked and _is_genuine(message, ()),
-            blocked=blocked > 0,
-            trusted=self._is_trusted(message),
-            twin_of_junked=self._is_twin_of_junked(message),
-        )
+    def refresh(self) -> None:
+        """Take in what the user has done since. Call before each batch of messages."""
+        keep_routes_current(self._store, self._state.clock())
+        check_mass_moves(self._store)
+        if self._store.likeness.outdated(1):
+            self._impostors_at = 0
+        self._likeness.index_junked()
+        self._histories = SenderHistories(self._state)
+        self._refresh_impostors()
 
-    def _is_trusted(self, message: Message) -> bool:
-        """Since the user wrote to the sender or rescued their mail, and until they junk some."""
-        sender, messages = message.sender, self._store.messages
-        if not sender or sender in self._state.account.own_addresses:
-            return False
-        written_at = self._store.contacts.last_written(sender, message.references[-10:])
-        rescued = messages.last_corrected_from(sender, "rescued")
-        if written_at is None and rescued is None:
-            return False
-        trusted_at = max(written_at or 0, (rescued and rescued.corrected_at) or 0)
-        routes = self._known_routes(sender, rescued)
-        junked = messages.last_corrected_from(sender, "junked")
-        if junked and (junked.corrected_at or 0) > trusted_at:
-            # Junking a forgery says nothing against the person.
-            spam = self._store.extracts.get(junked.id)
-            if spam is None or _is_genuine(spam, routes):
-                return False
-        return _is_genuine(message, routes)
+    def prepare_some(self) -> bool:
+        """Do some of the work that would else delay a verdict. Returns whether any is left."""
+        keep_routes_current(self._store, self._state.clock())
+        if self._likeness.index_some():
+            self._impostors_at = 0
+            return True
+        if self._impostors:
+            self._refresh_impostors()
+        return False
 
-    def _known_routes(self, sender: str, rescued: Record | None) -> set[Route]:
-        earlier = self._store.messages.from_sender(sender, _ROUTES_COMPARED)
-        good = [
-            record
-            for record in (*earlier, *([rescued] if rescued else []))
-            if record.correction in ("rescued", "kept")
-            or (record.is_read_and_kept and record.stage == "done")
-        ]
-        return {route for record in good if (route := self._route(record.id))}
+    def evidence(self, message: Message, record: Record | None = None) -> Evidence:
+        sender = normalise_address(message.sender)
+        route = record.route if record else self._route(message)
+        history = self._histories.of(sender, route)
+        listing = listing_of(sender, self._state.sender_lists(), history.is_genuine)
+        arrived_at = record.received_at if record else self._state.clock()
+        is_reply = self._cites_own_mail(message.references, arrived_at - REPLY_SECONDS)
+        # A firm's real notice is what a phishing message copies, word for word.
+        may_be_copied = route.authenticated and history.is_familiar and not history.is_known
+        imitated = namesake = None
+        if self._impostors and not history.vouches and listing != "allow":
+            imitated = self._impostors.imitated_by(message, self._histories)
+            namesake = imitated or self._impostors.namesake_of(message, self._histories)
+        holds = {
+            Reason.PROTECTED: record and record.protected,
+            Reason.ALLOWED: listing == "allow",
+            Reason.BLOCKED: listing == "block",
+            Reason.TRUSTED: history.is_genuine and history.standing == Standing.CORRESPONDENT,
+            Reason.REGULAR: history.is_genuine and history.standing == Standing.REGULAR,
+            Reason.OWN_BOUNCE: self._cites_own_mail(
+                message.returned_ids, arrived_at - BOUNCE_SECONDS
+            ),
+            Reason.UNWANTED: history.standing == Standing.UNWANTED and listing != "allow",
+            Reason.FORGED: history.is_known and history.is_forged_for_certain and not is_reply,
+            Reason.LOOK_ALIKE: imitated,
+            Reason.NEAR_DUPLICATE: not may_be_copied
+            and self._likeness.repeats_junked_mail(message, record and record.id),
+            Reason.REPLY: is_reply and history.is_genuine,
+        }
+        return Evidence(frozenset(r for r in holds if holds[r]), route, history, namesake)
 
-    def _read_route(self, message: int) -> Route | None:
-        stored = self._store.extracts.get(message)
-        return route_of(stored, UNKNOWN_BOUNDARY) if stored else None
+    def _refresh_impostors(self) -> None:
+        now = self._state.clock()
+        # Until the history is read, a firm's second domain would pass for one with no history.
+        if self._impostors is None and self._store.copies.history_left():
+            return
+        if abs(now - self._impostors_at) > _KNOWN_SENDERS_SECONDS:
+            self._impostors, self._impostors_at = Impostors(self._store), now
 
-    def _is_twin_of_junked(self, message: Message) -> bool:
-        """Of the corrected messages with nearly this body, the last one corrected decides."""
-        twins = self._current_twins()
-        content = sketch(message) if twins else None
-        if twins is None or content is None:
-            return False
-        found = [
-            record for id_ in twins.find(content) if (record := self._store.messages.find(id_))
-        ]
-        last = max(found, key=lambda record: record.corrected_at or 0, default=None)
-        return last is not None and last.correction == "junked" and last.place == "junk"
+    def _route(self, message: Message) -> Route:
+        return route_of(message, boundary_of(self._store.metadata.boundary))
 
-    def _current_twins(self) -> TwinIndex | None:
-        corrections = self._store.metadata.correction_count
-        if corrections != self._corrections_seen:
-            self._corrections_seen = corrections
-            records = [
-                record
-                for record in self._store.messages.corrected(limit=_CORRECTIONS_COMPARED)
-                if record.correction in ("junked", "rescued") and not record.in_bulk
-            ]
-            self._sketches = {record.id: self._sketch(record.id) for record in records}
-            usable = {id_: content for id_, content in self._sketches.items() if content}
-            any_junked = any(record.correction == "junked" for record in records)
-            self._twins = TwinIndex(usable) if any_junked else None
-        return self._twins
-
-    def _sketch(self, message: int) -> Sketch | None:
-        if message in self._sketches:
-            return self._sketches[message]
-        stored = self._store.extracts.get(message)
-        return sketch(stored) if stored else None
-
-
-def _is_genuine(message: Message, known: Collection[Route]) -> bool:
-    return is_genuine(route_of(message, UNKNOWN_BOUNDARY), message.sender, known)
-
-
-def _match(address: str, names: Collection[str]) -> int:
-    """The length of the most specific entry that covers the address; 0 if none does."""
-    labels = address.rpartition("@")[2].split(".")
-    covering = [address, *(".".join(labels[start:]) for start in range(len(labels)))]
-    return next((len(name) for name in covering if name in names), 0)
+    def _cites_own_mail(self, message_ids: tuple[str, ...], since: float) -> bool:
+        # The message that is answered comes first, from In-Reply-To, and the latest others last.
+        cited = {*message_ids[:1], *message_ids[-_MOST_REFERENCES:]}
+        sent_at = self._store.contacts.last_sent(cited)
+        return sent_at is not None and sent_at > since

@@ -208,4 +208,5 @@ def _batches(uids: Sequence[int]) -> list[Sequence[int]]:
 def _flags(item: Fetched) -> Flags:
     names = {flag.lower() for flag in item.get(b"FLAGS") or () if isinstance(flag, bytes)}
     flagged = not names.isdisjoint((b"\\flagged", b"\\answered"))
-    return Flags(b"\\seen" in names, flagged, b"\\deleted" in names)
+    marked_junk = not names.isdisjoint((b"$junk", b"junk"))
+    return Flags(b"\\seen" in names, flagged, b"\\deleted" in names, marked_junk)

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import count
+from hamkeep.daemon.learning.senders import SenderHistories
 from hamkeep.daemon.records import DAY, Record
-from hamkeep.daemon.rules.labels import Label, label_all
+from hamkeep.daemon.rules.labels import Label, Labeller
+from hamkeep.daemon.rules.sender_lists import listing_of
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.sources import read_source
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource
@@ -17,16 +19,22 @@ _SHARE_DAYS = 90
 _LEAST_FOR_A_SHARE = 200
 
 
+def labeller_for(state: AccountState) -> Labeller:
+    histories, lists = SenderHistories(state), state.sender_lists()
+
+    def is_allowed(record: Record) -> bool:
+        is_genuine = bool(lists.allow) and histories.of_record(record).is_genuine
+        return listing_of(record.sender, lists, is_genuine) == "allow"
+
+    held_out = state.store.held_out.all()
+    return Labeller(
+        state.clock(), held_out, histories.of_record, is_allowed, state.learns_from_trash
+    )
+
+
 def labelled(state: AccountState) -> list[tuple[Record, Label]]:
     """Oldest first."""
-    labels = list(
-        label_all(
-            state.store.messages.with_extracts(),
-            state.store.held_out.all(),
-            state.clock(),
-            learn_from_trash=state.account.learn_from_trash,
-        )
-    )
+    labels = list(labeller_for(state).label_all(state.store.messages.with_extracts()))
     ham = [pair for pair in labels if not pair[1].is_spam][:_MOST_OF_A_CLASS]
     spam = [pair for pair in labels if pair[1].is_spam][:_MOST_OF_A_CLASS]
     return sorted(ham + spam, key=lambda pair: (pair[0].received_at, pair[0].id))
@@ -52,14 +60,42 @@ def outside_examples(state: AccountState) -> Iterator[Example]:
                 yield Example(parse(raw), is_spam, LabelSource.OUTSIDE)
 
 
+def check_trash(state: AccountState) -> bool:
+    """Stop learning from Trash if the user deletes wanted mail unread. Returns whether it did."""
+    store = state.store
+    if not state.account.learn_from_trash:
+        store.incidents.end("trash_unreliable", state.clock())
+    if not state.learns_from_trash:
+        return False
+    if not labeller_for(state).trash_holds_good_mail(store.messages.with_extracts()):
+        return False
+    text = (
+        "no longer learning from Trash: you also delete wanted mail unread, which would be learned "
+        "as spam. Drag spam to Junk, and take `learn_from_trash` out of the config."
+    )
+    store.incidents.begin("trash_unreliable", text, state.clock())
+    state.log.warning("%s", text)
+    return True
+
+
 def shortage(state: AccountState) -> str | None:
-    """What is missing before a first model can be trained, in words."""
-    spam = [label.is_spam for _, label in labelled(state)]
-    wanted = [
-        (MIN_HAM - spam.count(False), "more good message", "read them and keep them"),
-        (MIN_SPAM - spam.count(True), "more spam", "move them to Junk"),
-    ]
-    missing = [f"{count(number, noun)} ({how})" for number, noun, how in wanted if number > 0]
+    """What a first model still lacks, and the quickest way to supply it from this mailbox."""
+    labels = labelled(state)
+    spam = sum(label.is_spam for _, label in labels)
+    missing = []
+    if (wanted := MIN_HAM - (len(labels) - spam)) > 0:
+        unread = sum(not record.read for record in state.store.messages.in_folders("filtered"))
+        how = "read them and keep them"
+        if unread:
+            how = f"the inbox has {unread:,} unread: mark the good ones as read, or file them"
+        missing.append(f"{count(wanted, 'more good message')} ({how})")
+    if (wanted := MIN_SPAM - spam) > 0:
+        folders = state.store.folders.all().values()
+        trashed = sum(folder.mark.messages for folder in folders if folder.role == "trash")
+        how = "move spam to Junk, as deleting it teaches nothing"
+        if trashed:
+            how = f"Trash holds {count(trashed, 'message')}: move the spam from Trash to Junk"
+        missing.append(f"{count(wanted, 'more spam')} ({how})")
     return " and ".join(missing) or None
 
 

@@ -6,13 +6,18 @@ This imports scikit-learn, so the resident daemon runs it in a child process.
 from collections.abc import Iterator
 from itertools import chain
 
+from hamkeep.config.errors import StillLearning
 from hamkeep.config.locks import locked
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning import examples
+from hamkeep.daemon.learning.known_mail import known_good_mail, would_move
+from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.schedule import current_inputs
+from hamkeep.daemon.learning.senders import keep_routes_current
 from hamkeep.daemon.records import HeldOutScore, TrainingInputs
-from hamkeep.daemon.store import Store
+from hamkeep.daemon.rules.brake import is_suspect
+from hamkeep.daemon.rules.sender_history import boundary_of
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.comparison import clearly_worse
 from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail
@@ -25,11 +30,17 @@ def retrain(state: AccountState) -> str:
     """Returns what came of it, in words."""
     with locked(state.config.state_dir / "training.lock"):
         inputs = current_inputs(state)
+        keep_routes_current(state.store, state.clock())
+        check_mass_moves(state.store)
+        examples.check_trash(state)
         try:
             outcome = _train_and_choose(state, inputs)
+            # Some of the mail in Trash has only now been given a score.
+            if examples.check_trash(state):
+                outcome = _train_and_choose(state, inputs)
         except NotEnoughMail:
             if state.usable_model() is None:
-                raise
+                raise StillLearning(f"It needs {examples.shortage(state)}.") from None
             outcome = "kept the model: too little mail is left to train another"
         state.store.metadata.training_inputs = inputs
         return outcome
@@ -63,14 +74,19 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
         target_precision=state.config.target_precision,
         max_ham_loss=state.config.max_ham_loss,
         settings=state.config.model,
+        boundary=boundary_of(state.store.metadata.boundary),
         inbox_spam_share=examples.inbox_spam_share(state),
     )
     current = _model_to_beat(state, inputs)
-    if current and (reason := clearly_worse(training, current, unseen)):
+    if current and (reason := _why_not(state, training, current, unseen)):
         text = f"kept the current model, as the new one is clearly worse on recent mail: {reason}"
         state.store.incidents.begin("model_rejected", text, state.clock())
         return text
-    scores = list(_held_out_scores(state.store, training, taught))
+    doubted = set(training.doubted)
+    scores = [
+        HeldOutScore(message, float(training.held_out[index]), index in doubted)
+        for index, message in enumerate(taught)
+    ]
     with state.store.transaction():
         state.store.held_out.add(inputs.at, scores)
     _take(state, training.model, inputs.at)
@@ -80,23 +96,22 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
     return ". ".join(filter(None, (text, training.model.summary.caution)))
 
 
+def _why_not(
+    state: AccountState, training: Training, current: Model, unseen: dict[int, Example]
+) -> str | None:
+    mail = known_good_mail(state)
+    moved, moved_now = would_move(training.model, mail), would_move(current, mail)
+    if is_suspect(moved, moved_now):
+        return f"it would move {sum(moved)} of {len(mail)} messages from senders you know"
+    return clearly_worse(training, current, unseen)
+
+
 def _model_to_beat(state: AccountState, inputs: TrainingInputs) -> Model | None:
     """None if the current one is broken, or the user has since asked for another kind."""
     last = state.store.metadata.training_inputs
     if last is None or last.settings != inputs.settings or state.store.incidents.lasting("brake"):
         return None
     return state.usable_model()
-
-
-def _held_out_scores(store: Store, training: Training, taught: list[int]) -> Iterator[HeldOutScore]:
-    """For the mail that was learned, and for mass moves, whose labels depend on a score."""
-    doubted, taught_ids = set(training.doubted), set(taught)
-    for index, message in enumerate(taught):
-        yield HeldOutScore(message, float(training.held_out[index]), index in doubted)
-    for record in store.messages.corrected():
-        is_needed = record.in_bulk and record.id not in taught_ids
-        if is_needed and (content := store.extracts.get(record.id)):
-            yield HeldOutScore(record.id, training.model.score(content))
 
 
 def _take(state: AccountState, model: Model, trained_at: float) -> None:

@@ -46,7 +46,7 @@ def wait_for_enough_mail(state: AccountState) -> None:
         return
     if missing := shortage(state):
         # Mail that comes meanwhile must not pile up, to be moved days later by the first model.
-        store.messages.pass_over_waiting()
+        store.messages.pass_over_unscored()
         if missing != store.metadata.waiting_for:
             store.metadata.waiting_for = missing
-            state.log.info("learning, and moving nothing: waiting for %s", missing)
+            state.log.info("learning, and moving nothing by its score: waiting for %s", missing)

@@ -83,7 +83,7 @@ def _gather(
     judged = state.store.messages.judged(since=min(start, edges[-1]))
 
     def count(start: float, end: float) -> Tally:
-        return tally(judged, start, end, learn_from_trash=state.account.learn_from_trash)
+        return tally(judged, start, end, learn_from_trash=state.learns_from_trash)
 
     return Report(
         config=state.config,

@@ -20,7 +20,7 @@ Mode = Literal["learning", "filtering", "dry run", "paused", "braked", "honeypot
 _SHOWN = 5
 _POLLS_MISSED = 3
 # These are worth telling, but the filter works.
-_ADVISORY = ("model_rejected", "vanishing")
+_ADVISORY = ("model_rejected", "trash_unreliable", "vanishing")
 _HELD_UP = (
     "the mailbox has not been checked, so new mail is not judged. Either hamkeep has only just "
     "started, or it is held up: look at its log, and restart it."
@@ -41,6 +41,7 @@ class Status:
     next_training: float | None
     next_report: float | None
     moves: list[Record]
+    rescues: list[Record]
     corrections: list[Record]
     doubted: list[Record]
     problems: list[Incident]
@@ -75,6 +76,7 @@ def read_status(state: AccountState) -> Status:
         next_training=next_training_at(state) if model else None,
         next_report=next_report_at(state),
         moves=store.messages.moved(limit=_SHOWN),
+        rescues=store.messages.returned(limit=_SHOWN),
         corrections=store.messages.corrected(limit=_SHOWN),
         doubted=_doubted(store),
         problems=problems,

@@ -1,16 +1,19 @@
 """What the model is taught about each message. Pure: labels follow from records and the time."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hamkeep.daemon.records import WEEK, Record
+from hamkeep.daemon.rules.mass_moves import MASS_SIZE, believed
+from hamkeep.daemon.rules.sender_history import SenderHistory
 from hamkeep.trainer.training.examples import LabelSource
 
-# More corrections of one kind than this, at once, can be a slip of the hand.
-BULK_SIZE = 50
-# One opened message does not make a sender someone whose mail the user reads.
-_READ_BEFORE_FAMILIAR = 2
+# Halfway to typical good mail. Next to no spam scores this low.
+_CLEARLY_GOOD = -0.5
+# Trash stops teaching once it holds this many unread good messages, and they are this share of it.
+_GOOD_IN_TRASH, _GOOD_SHARE_OF_TRASH = 3, 0.05
 
 
 class Label(NamedTuple):
@@ -19,86 +22,87 @@ class Label(NamedTuple):
     source: str
 
 
-def label_all(
-    records: Sequence[Record],
-    held_out: Mapping[int, float],
-    now: float,
-    *,
-    learn_from_trash: bool = False,
-) -> Iterator[tuple[Record, Label]]:
-    familiar = _familiar_senders(records)
-    deleted_together = Counter(record.deleted_at for record in records if record.read)
-    for record in records:
-        score = held_out.get(record.id)
-        if _is_deleted_and_uncorrected(record):
-            in_bulk = deleted_together[record.deleted_at] > BULK_SIZE
-            label = _from_deletion(record, score, in_bulk, learn_from_trash)
-        else:
-            label = _label(record, score, now, record.sender in familiar)
-        if label is not None:
-            yield record, label
+@dataclass(frozen=True)
+class Labeller:
+    now: float
+    held_out: Mapping[int, float]
+    history_of: Callable[[Record], SenderHistory]
+    is_allowed: Callable[[Record], bool] = lambda _: False
+    learn_from_trash: bool = False
 
+    def label_all(self, records: Sequence[Record]) -> Iterator[tuple[Record, Label]]:
+        deleted_together = Counter((record.deleted_at, bool(record.read)) for record in records)
+        for record in records:
+            in_mass = deleted_together[record.deleted_at, bool(record.read)] > MASS_SIZE
+            if label := self._label(believed(record), in_mass):
+                yield record, label
 
-def bulk_among(corrected: Sequence[Record]) -> list[Record]:
-    """Of corrections made at about one time, those that belong to a mass move.
+    def may_be_good(self, record: Record) -> bool:
+        """Whether its sender or its score speaks against a presumption that it is spam."""
+        is_clearly_good = record.score is not None and record.score < _CLEARLY_GOOD
+        return is_clearly_good or self.is_allowed(record) or self.history_of(record).vouches
 
-    Junking unread mail contradicts nothing that was learned, however much of it there is.
-    """
-    rescued = [record for record in corrected if record.correction == "rescued"]
-    junked = [record for record in corrected if record.correction == "junked" and record.read]
-    return [record for group in (rescued, junked) if len(group) > BULK_SIZE for record in group]
+    def trash_holds_good_mail(self, records: Sequence[Record]) -> bool:
+        """Whether the user deletes wanted mail unread, so that deleting does not mean spam."""
+        unread = [r for r in records if r.trashed and not r.read and _is_merely_deleted(r)]
+        good = sum(self.may_be_good(r._replace(score=self._score(r))) for r in unread)
+        return good >= max(_GOOD_IN_TRASH, _GOOD_SHARE_OF_TRASH * len(unread))
 
-
-def _label(record: Record, held_out: float | None, now: float, familiar: bool) -> Label | None:
-    if record.origin == "own" or record.correction == "taken_back":
+    def _label(self, record: Record, deleted_in_mass: bool) -> Label | None:
+        if record.origin == "own" or record.correction == "taken_back":
+            return None
+        if record.correction is not None:
+            return _from_correction(record)
+        if record.place == "junk":
+            return self._from_junk(record)
+        if record.place not in ("delivered", "filed") or record.marked_junk:
+            return None
+        if record.deleted_at is not None:
+            return self._from_deletion(record, deleted_in_mass)
+        if record.is_read_and_kept:
+            return Label(False, LabelSource.PRESUMED, "read and kept" if record.read else "filed")
+        if not record.called_spam and self.now - record.received_at >= WEEK:
+            history = self.history_of(record)
+            if history.is_known and history.is_genuine:
+                return Label(False, LabelSource.PRESUMED, "unread, from a sender you read")
         return None
-    if record.correction is not None:
-        return _from_correction(record, held_out)
-    if record.place == "junk":
+
+    def _from_junk(self, record: Record) -> Label | None:
+        if self.may_be_good(record):
+            return None
         if record.moved_at is None:
             return Label(True, LabelSource.PRESUMED, "put in Junk by another filter")
-        ripe = now - record.moved_at >= WEEK
-        return Label(True, LabelSource.OWN_VERDICT, "moved and not rescued") if ripe else None
-    if record.place not in ("delivered", "filed"):
+        if self.now - record.moved_at >= WEEK:
+            return Label(True, LabelSource.OWN_VERDICT, "moved and not rescued")
         return None
-    if record.is_read_and_kept:
-        return Label(False, LabelSource.PRESUMED, "read and kept" if record.read else "filed")
-    if familiar and not record.called_spam and now - record.received_at >= WEEK:
-        return Label(False, LabelSource.PRESUMED, "unread, from a sender you read")
-    return None
+
+    def _from_deletion(self, record: Record, in_mass: bool) -> Label | None:
+        score = self._score(record)
+        if in_mass and score is not None and (score > 0) == bool(record.read):
+            return None  # Like any mass move, it counts only where the model agrees.
+        if self.learn_from_trash and record.trashed:
+            if record.read:
+                return Label(False, LabelSource.PRESUMED, "deleted after reading")
+            if not (self.is_allowed(record) or self.history_of(record).vouches):
+                return Label(True, LabelSource.PRESUMED, "deleted unread")
+        # People delete both kinds, but clearing out a folder must not take the model's ham away.
+        if in_mass and record.read and record.id in self.held_out:
+            return Label(False, LabelSource.PRESUMED, "read, and cleared out with many others")
+        return None
+
+    def _score(self, record: Record) -> float | None:
+        return self.held_out.get(record.id, record.score)
 
 
-def _is_deleted_and_uncorrected(record: Record) -> bool:
+def _is_merely_deleted(record: Record) -> bool:
     deleted = record.deleted_at is not None and record.place in ("delivered", "filed")
     return deleted and record.correction is None
 
 
-def _from_deletion(
-    record: Record, held_out: float | None, in_bulk: bool, learn_from_trash: bool
-) -> Label | None:
-    if learn_from_trash and record.trashed:
-        source = "deleted after reading" if record.read else "deleted unread"
-        return Label(not record.read, LabelSource.PRESUMED, source)
-    # People delete both kinds, but clearing out a folder must not take the model's ham away.
-    if in_bulk and record.read and held_out is not None and held_out < 0:
-        return Label(False, LabelSource.PRESUMED, "read, and cleared out with many others")
-    return None
-
-
-def _from_correction(record: Record, held_out: float | None) -> Label | None:
+def _from_correction(record: Record) -> Label | None:
     is_spam = record.correction in ("junked", "trapped")
     if is_spam and record.place != "junk":
         return None
-    if not record.in_bulk:
-        return Label(is_spam, LabelSource.CONFIRMED, str(record.correction))
-    opinion = record.score if held_out is None else held_out
-    if opinion is not None and (opinion > 0) != is_spam:
-        return None
-    return Label(is_spam, LabelSource.PRESUMED, f"{record.correction} with many others")
-
-
-def _familiar_senders(records: Sequence[Record]) -> set[str]:
-    read = Counter(record.sender for record in records if record.read and record.is_read_and_kept)
-    junked = {record.sender for record in records if record.place == "junk"}
-    familiar = {sender for sender, count in read.items() if count >= _READ_BEFORE_FAMILIAR}
-    return familiar - junked - {""}
+    if record.mass_move:
+        return Label(is_spam, LabelSource.PRESUMED, f"{record.correction} with many others")
+    return Label(is_spam, LabelSource.CONFIRMED, str(record.correction))

@@ -1,14 +1,18 @@
 """What a change in the mailbox says about a message. Pure: each function returns the new record.
 
+A sighting is a copy of the message turning up in a folder, and a loss is one disappearing.
 `others` are always the message's other copies, in any folder.
 """
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import MINUTE, Copy, Correction, Move, Place, Record, Role
+from hamkeep.daemon.records import MINUTE, BeforeMove, Copy, Correction, Move, Place, Record, Role
+from hamkeep.daemon.rules.mass_moves import remembering, slip_to_undo, undone
 
 # No person junks unread mail this soon after it came: it was their mail client's own filter.
 CLIENT_FILTER_SECONDS = 3
+# A filter that junks a rescued message again may do so only at the client's next check for mail.
+_SENT_BACK_SECONDS = MINUTE
 # A client that moves by APPEND deletes the original well within this time.
 APPEND_AND_DELETE_SECONDS = 2 * MINUTE
 
@@ -48,6 +52,7 @@ def after_flags(record: Record, copy: Copy, now: float, *, was_flagged: bool = F
         return record
     if was_flagged and not copy.flagged:
         record = record._replace(flagged=False)
+    record = record._replace(marked_junk=copy.marked_junk)
     if copy.seen and not record.read:
         checked_at = now if record.place == "junk" else record.checked_at
         record = record._replace(read=True, checked_at=checked_at)
@@ -70,7 +75,8 @@ def after_loss(record: Record, lost: Copy, others: Sequence[Copy], now: float) -
     if record.place == "unclear" and len({_place_of(copy) for copy in real}) == 1:
         return record._replace(place=_place_of(real[0]))
     archived = lost.role == "filtered" and all(copy.role != "filtered" for copy in left)
-    if archived and record.place == "delivered":
+    # Gmail keeps deleted mail in All Mail, so unread mail that is only there may well be spam.
+    if archived and record.place == "delivered" and (real or record.read):
         return record._replace(place="filed", stage="done")
     return record
 
@@ -84,27 +90,37 @@ def after_own_move(record: Record, move: Move) -> Record:
         case "unsure":
             return record._replace(place="unsure")
         case "undo":
-            record = record._replace(place="delivered", checked_at=move.at)
-            return _corrected(record, "rescued", move.at)
+            return _corrected(record._replace(place="delivered"), "rescued", move.at)
         case "bulk_undo":
             return _corrected(record._replace(place="delivered"), "taken_back", move.at)
+        case "rescue":
+            return record._replace(place="delivered", returned_at=move.at)
+        case "undo_rescue":
+            return record._replace(place="junk")
 
 
 def _first_sighting(record: Record, copy: Copy) -> Record:
-    record = record._replace(place=_place_of(copy), read=copy.seen)
-    if copy.role == "filtered" and copy.fresh:
-        return record._replace(origin="new", stage="pending")
+    found = record._replace(place=_place_of(copy), read=copy.seen)
+    if copy.role == "filtered" and copy.fresh and not copy.perhaps_moved:
+        return found._replace(origin="new", stage="pending")
     if copy.role == "trash":
-        return record._replace(trashed=True, deleted_at=copy.found_at)
-    if record.place != "junk":
-        return record
-    record = record._replace(flagged=copy.flagged)
+        return found._replace(trashed=True, deleted_at=copy.found_at)
+    if found.place != "junk":
+        return found
+    found = found._replace(flagged=copy.flagged)
     if copy.role == "honeypot":
-        return _corrected(record, "trapped", copy.found_at)
-    if copy.role == "junk" and copy.arrived and not copy.fresh:
-        return _corrected(record, "junked", copy.found_at)
-    # Whether it was flagged before or after it was junked, nobody can tell.
-    return record._replace(origin="provider", place="unclear" if copy.flagged else "junk")
+        return _corrected(found, "trapped", copy.found_at)
+    moved = remembering(found._replace(place=None), copy.found_at)._replace(place="junk")
+    if copy.arrived and not copy.fresh:
+        return _corrected(moved, "junked", copy.found_at)
+    if copy.flagged:
+        # Whether it was flagged before or after it was junked, nobody can tell.
+        return found._replace(place="unclear")
+    if copy.fresh:
+        may_be_users = copy.perhaps_moved or copy.seen
+        return found._replace(origin="provider", stage="done" if may_be_users else "pending")
+    # After the first start, old mail comes with its folder, which the user dragged below Junk.
+    return moved._replace(mass_move="unchecked") if copy.absent_at else found
 
 
 def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Record:
@@ -118,25 +134,30 @@ def _seen_in_all_mail(record: Record, copy: Copy, others: Sequence[Copy]) -> Rec
 def _found_again(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
     """Found in a folder read from scratch, which shows where it is but not who put it there."""
     seen_leaving = _just_deleted(record, copy) and not real
-    record = record._replace(deleted_at=None)
+    record = record._replace(deleted_at=None, trashed=False)
     if _is_set_aside(copy) == (record.place in _SET_ASIDE):
         return record
     if seen_leaving and record.correction is None:
         return _moved_by_user(record, copy, ())
-    explained = record.correction is not None or record.moved_at is not None
-    if real and explained:
-        return record
-    return record._replace(place="unclear" if real or not _is_set_aside(copy) else _place_of(copy))
+    if real:
+        explained = record.correction is not None or record.moved_at is not None
+        return record if explained else record._replace(place="unclear")
+    if before := slip_to_undo(record, copy.found_at):
+        return _slip_undone(record, before, copy)
+    if copy.role == "junk" and record.place != "unclear":
+        # Its folder was dragged below Junk, which is a mass move, however small the folder.
+        return remembering(record, copy.found_at)._replace(place="junk", mass_move="unchecked")
+    return record._replace(place=_place_of(copy) if _is_set_aside(copy) else "unclear")
 
 
 def _is_client_filter(record: Record, copy: Copy, watching_since: float) -> bool:
-    return (
-        copy.role == "junk"
-        and not (copy.seen or record.read)
-        and (record.origin, record.place, record.correction) == ("new", "delivered", None)
-        and watching_since <= record.first_seen
-        and copy.found_at - record.first_seen <= CLIENT_FILTER_SECONDS
-    )
+    untouched = not (copy.seen or record.read or record.correction)
+    if not (untouched and copy.role == "junk" and record.place == "delivered"):
+        return False
+    if record.returned_at is not None:
+        return copy.found_at - record.returned_at <= _SENT_BACK_SECONDS
+    was_watched = record.origin == "new" and watching_since <= record.first_seen
+    return was_watched and copy.found_at - record.first_seen <= CLIENT_FILTER_SECONDS
 
 
 def _may_be_second_delivery(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
@@ -163,15 +184,15 @@ def _is_other_half_of_move(record: Record, lost: Copy, copy: Copy, now: float) -
 
 
 def _moved_by_user(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
-    was, now = record.place, copy.found_at
+    was = record.place
     record = record._replace(deleted_at=None, trashed=False)
     if _place_of(copy) == "junk":
         if was == "junk":
             return record
-        correction: Correction = "trapped" if copy.role == "honeypot" else "junked"
         # The flags it came with are older than the move.
-        record = record._replace(place="junk", flagged=record.flagged or copy.flagged)
-        return _corrected(record._replace(read=record.read or copy.seen), correction, now)
+        flagged, read = record.flagged or copy.flagged, record.read or copy.seen
+        correction: Correction = "trapped" if copy.role == "honeypot" else "junked"
+        return _crossed(record._replace(flagged=flagged, read=read), copy, "junk", correction)
     if copy.role == "unsure":
         return record._replace(place="unsure", stage="done")
     place: Place = "delivered" if copy.role == "filtered" else "filed"
@@ -180,7 +201,21 @@ def _moved_by_user(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
         return record if real and was == "delivered" else record._replace(place=place)
     if _may_predate_junk(record, copy, real):
         return record._replace(place="unclear") if copy.role == "filtered" else record
-    return _corrected(record._replace(place=place, checked_at=now), "rescued", now)
+    return _crossed(record, copy, place, "rescued")
+
+
+def _crossed(record: Record, copy: Copy, place: Place, correction: Correction) -> Record:
+    """The user moved it into Junk or out of it: a correction, unless that undoes a mass move."""
+    if before := slip_to_undo(record, copy.found_at):
+        return _slip_undone(record, before, copy)
+    moved = remembering(record, copy.found_at)._replace(place=place)
+    return moved._replace(correction=correction, corrected_at=copy.found_at, stage="done")
+
+
+def _slip_undone(record: Record, before: BeforeMove, copy: Copy) -> Record:
+    # Only an ordinary folder leaves open whether the user had filed the message there.
+    is_as_before = copy.role == "ordinary" and before.place in ("filed", "unclear")
+    return undone(record, before)._replace(place=before.place if is_as_before else _place_of(copy))
 
 
 def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
@@ -190,7 +225,7 @@ def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
 
 
 def _corrected(record: Record, correction: Correction, now: float) -> Record:
-    return record._replace(correction=correction, corrected_at=now, in_bulk=False, stage="done")
+    return record._replace(correction=correction, corrected_at=now, mass_move=None, stage="done")
 
 
 def _deleted(record: Record, left: Sequence[Copy], now: float) -> Record:

@@ -99,6 +99,7 @@ def _filter(state: AccountState, dry_run: bool, progress: Progress) -> list[str]
                 with state.mailbox_lock():
                     while session.step():
                         pass
+                    update_schedules(state)
                     prune_state(state)
                 end_outages(state)
                 return failures

@@ -10,9 +10,11 @@ from hamkeep.daemon.store.extracts import Extracts
 from hamkeep.daemon.store.held_out import HeldOutScores
 from hamkeep.daemon.store.incidents import Incidents
 from hamkeep.daemon.store.journal import Journal
+from hamkeep.daemon.store.likeness import LikenessIndex
 from hamkeep.daemon.store.messages import Messages
 from hamkeep.daemon.store.metadata import Metadata
 from hamkeep.daemon.store.models import ModelFiles
+from hamkeep.daemon.store.senders import Senders
 
 
 class Store:
@@ -28,5 +30,7 @@ class Store:
         self.contacts = Contacts(database)
         self.metadata = Metadata(database)
         self.held_out = HeldOutScores(database, self.metadata)
+        self.senders = Senders(database, self.metadata)
+        self.likeness = LikenessIndex(database)
         self.models = ModelFiles(path.parent, log)
         self.incidents = Incidents(database)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hamkeep.config.errors import HamkeepError, NewerFormat, StateUnusable
+from hamkeep.daemon.store.column_types import register_column_types
 
 FORMAT_VERSION = 2
 _BUSY_SECONDS = 60
@@ -18,13 +19,17 @@ _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 Row = TypeVar("Row", bound=NamedTuple)
 
+register_column_types()
+
 
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.exists():
             path.touch(mode=0o600)
-        self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        self._connection = sqlite3.connect(
+            path, timeout=_BUSY_SECONDS, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
+        )
         self.run = self._connection.execute
         self.run_many = self._connection.executemany
         try:

@@ -30,7 +30,7 @@ class Journal:
         """The folder that hamkeep last took the message from."""
         query = (
             "SELECT source FROM moves WHERE message = ? AND step = 'done' "
-            "AND kind NOT IN ('undo', 'bulk_undo') ORDER BY id DESC LIMIT 1"
+            "AND kind IN ('spam', 'preview', 'unsure') ORDER BY id DESC LIMIT 1"
         )
         source: str | None = self._db.value(query, message)
         return source

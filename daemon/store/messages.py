@@ -3,10 +3,12 @@
 import json
 from collections.abc import Collection
 
-from hamkeep.daemon.records import Correction, Record
+from hamkeep.daemon.records import Fate, Record, Role
 from hamkeep.daemon.store.database import Database
 
 _HAS_EXTRACT = "id IN (SELECT message FROM extracts)"
+# The first term lets SQLite use the index of waiting messages.
+_UNSCORED = "stage != 'done' AND stage = 'unscored'"
 
 
 class Messages:
@@ -39,30 +41,50 @@ class Messages:
         condition = "instr(lower(subject || ' ' || sender), lower(?))"
         return self._select(f"{condition} ORDER BY +received_at DESC LIMIT ?", text, limit)
 
-    def from_sender(self, sender: str, limit: int) -> list[Record]:
-        return self._select("sender = ? ORDER BY id DESC LIMIT ?", sender, limit)
+    def last_id(self) -> int:
+        return int(self._db.value("SELECT coalesce(max(id), 0) FROM messages"))
 
-    def last_corrected_from(self, sender: str, correction: Correction) -> Record | None:
-        condition = (
-            "sender = ? AND corrected_at IS NOT NULL AND correction = ? "
-            "AND NOT (in_bulk AND correction = 'junked') ORDER BY corrected_at DESC LIMIT 1"
-        )
-        return next(iter(self._select(condition, sender, correction)), None)
+    def after(self, message: int, limit: int) -> list[Record]:
+        """For going through all records, a batch at a time."""
+        return self._select("id > ? ORDER BY id LIMIT ?", message, limit)
 
-    def pending(self, limit: int, but: Collection[int]) -> list[Record]:
-        """New mail that is still in a filtered folder, and neither judged nor on its way out."""
+    def with_fate(self, fate: Fate, limit: int) -> list[Record]:
+        """Newest first."""
+        return self._select("fate = ? ORDER BY received_at DESC LIMIT ?", fate, limit)
+
+    def unchecked_mass_moves(self) -> list[Record]:
+        return self._select("mass_move = 'unchecked'")
+
+    def deleted_at(self, moment: float) -> list[Record]:
+        return self._select("deleted_at = ?", moment)
+
+    def last_returned_from(self, sender: str) -> Record | None:
+        condition = "sender = ? AND returned_at IS NOT NULL ORDER BY returned_at DESC LIMIT 1"
+        return next(iter(self._select(condition, sender)), None)
+
+    def pending(self, role: Role, limit: int, but: Collection[int]) -> list[Record]:
+        """New mail that is still where it was delivered, and neither judged nor on its way out."""
         return self._select(
-            "stage != 'done' AND stage = 'pending' "
-            "AND EXISTS (SELECT 1 FROM copies WHERE message = id AND role = 'filtered' "
+            "stage != 'done' AND stage = 'pending' AND origin = ? "
+            "AND EXISTS (SELECT 1 FROM copies WHERE message = id AND role = ? "
             "AND NOT deleted) AND NOT EXISTS (SELECT 1 FROM moves WHERE message = messages.id "
             "AND step NOT IN ('done', 'abandoned')) "
             "AND id NOT IN (SELECT value FROM json_each(?)) LIMIT ?",
+            "provider" if role == "junk" else "new",
+            role,
             json.dumps(list(but)),
             limit,
         )
 
-    def pass_over_waiting(self) -> None:
-        self._db.run("UPDATE messages SET stage = 'done' WHERE stage != 'done'")
+    def unscored(self, limit: int) -> list[Record]:
+        return self._select(f"{_UNSCORED} LIMIT ?", limit)
+
+    def release_unscored(self) -> None:
+        if self.unscored(1):
+            self._db.run(f"UPDATE messages SET stage = 'pending' WHERE {_UNSCORED}")
+
+    def pass_over_unscored(self) -> None:
+        self._db.run(f"UPDATE messages SET stage = 'done' WHERE {_UNSCORED}")
 
     def release_held(self, since: float) -> None:
         """Judge anew the held mail that is recent and unread, and leave the rest in peace."""
@@ -77,10 +99,12 @@ class Messages:
         """Newest first."""
         return self._select(f"{_HAS_EXTRACT} ORDER BY received_at DESC, id DESC LIMIT ?", limit)
 
-    def in_filtered_folders(self) -> list[Record]:
+    def in_folders(self, role: Role) -> list[Record]:
+        """Newest first."""
         return self._select(
-            "id IN (SELECT message FROM copies WHERE role = 'filtered' AND NOT deleted) "
-            "ORDER BY received_at DESC"
+            "id IN (SELECT message FROM copies WHERE role = ? AND NOT deleted) "
+            "ORDER BY received_at DESC",
+            role,
         )
 
     def judged(self, since: float = 0, limit: int = -1) -> list[Record]:
@@ -90,13 +114,17 @@ class Messages:
     def moved(self, since: float = 0, limit: int = -1) -> list[Record]:
         return self._newest("moved_at", since, limit)
 
+    def returned(self, since: float = 0, limit: int = -1) -> list[Record]:
+        return self._newest("returned_at", since, limit)
+
     def corrected(self, since: float = 0, limit: int = -1) -> list[Record]:
         return self._newest("corrected_at", since, limit)
 
-    def last_verdicts(self, limit: int) -> list[str]:
+    def last_over_threshold(self, limit: int) -> list[bool]:
+        """Whether each of the last scores was above its threshold, newest first."""
         query = (
-            "SELECT verdict FROM messages WHERE judged_at IS NOT NULL "
-            "ORDER BY judged_at DESC, id DESC LIMIT ?"
+            "SELECT score > threshold FROM messages WHERE judged_at IS NOT NULL "
+            "AND score IS NOT NULL ORDER BY judged_at DESC, id DESC LIMIT ?"
         )
         return self._db.column(query, limit)
 

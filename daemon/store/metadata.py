@@ -8,6 +8,7 @@ from hamkeep.daemon.records import (
     DailyDownload,
     LastPoll,
     LateMail,
+    LearnedBoundary,
     MailUnderWay,
     TrainingInputs,
     UidGap,
@@ -55,6 +56,9 @@ class Metadata:
     late_mail = _Key[dict[str, LateMail]]("late_mail", {}, _late_mail)
     history_download = _Key("history_bytes", DailyDownload(0, 0), DailyDownload._make)
     renamed_junk = _Key[list[str]]("renamed_junk", [])
+    # The addresses that the user's mail in Sent is from.
+    sent_from = _Key[list[str]]("sent_from", [])
+    boundary = _Key[LearnedBoundary | None]("boundary", None, LearnedBoundary._make)
     pruned_at = _Key("tidied_at", 0.0)
     # Rises with every correction, so that whatever was derived from them can tell that it is stale.
     correction_count = _Key("corrections", 0)

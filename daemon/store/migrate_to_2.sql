@@ -27,6 +27,46 @@ UPDATE messages SET reason = CASE reason
     END
 END WHERE reason IS NOT NULL;
 
+-- Sender history. Names, routes and fates are filled in from the extracts when they are first needed.
+ALTER TABLE messages ADD COLUMN sender_name TEXT NOT NULL DEFAULT '';
+ALTER TABLE messages ADD COLUMN sender_group TEXT;
+ALTER TABLE messages ADD COLUMN route ROUTE TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE messages ADD COLUMN marked_junk INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE messages ADD COLUMN mass_move TEXT;
+ALTER TABLE messages ADD COLUMN before_move BEFORE_MOVE TEXT;
+ALTER TABLE messages ADD COLUMN fate TEXT;
+ALTER TABLE messages ADD COLUMN indexed_fate TEXT;
+ALTER TABLE messages ADD COLUMN returned_at REAL;
+ALTER TABLE messages ADD COLUMN namesake TEXT;
+UPDATE messages SET mass_move = 'unchecked' WHERE in_bulk;
+ALTER TABLE messages DROP COLUMN in_bulk;
+DROP INDEX messages_corrected_by_sender;
+CREATE INDEX messages_by_sender_fate ON messages (sender, fate, received_at) WHERE fate IS NOT NULL;
+CREATE INDEX messages_by_group_fate ON messages (sender_group, fate, received_at)
+    WHERE fate IS NOT NULL AND sender_group IS NOT NULL;
+CREATE INDEX messages_by_fate ON messages (fate, received_at) WHERE fate IS NOT NULL;
+CREATE INDEX messages_to_index ON messages (fate) WHERE indexed_fate IS NOT fate;
+CREATE INDEX messages_unchecked ON messages (id) WHERE mass_move = 'unchecked';
+CREATE INDEX messages_returned ON messages (returned_at) WHERE returned_at IS NOT NULL;
+CREATE INDEX messages_returned_by_sender ON messages (sender, returned_at)
+    WHERE returned_at IS NOT NULL;
+-- Search keys for the bodies of junked and kept mail. messages.indexed_fate is the fate under which
+-- a message stands here.
+CREATE TABLE likeness (
+    key INTEGER NOT NULL,
+    is_junked INTEGER NOT NULL,
+    message INTEGER NOT NULL REFERENCES extracts ON DELETE CASCADE,
+    PRIMARY KEY (is_junked, key, message)
+) WITHOUT ROWID;
+CREATE INDEX likeness_by_message ON likeness (message);
+ALTER TABLE copies ADD COLUMN marked_junk INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD COLUMN perhaps_moved INTEGER NOT NULL DEFAULT 0;
+
+-- Sent is read again, to fill in the domains and to strike the addressees of automatic replies.
+ALTER TABLE correspondents ADD COLUMN domain TEXT;
+CREATE INDEX correspondents_by_domain ON correspondents (domain, written_at);
+DELETE FROM folders WHERE role = 'sent';
+
 -- Without a record of its last training an account retrains at once, and the old model filters
 -- until the new one is ready.
 DELETE FROM notes WHERE key = 'training_inputs';

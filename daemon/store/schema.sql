@@ -32,7 +32,6 @@ CREATE TABLE messages (
     trashed INTEGER NOT NULL,
     correction TEXT,
     corrected_at REAL,
-    in_bulk INTEGER NOT NULL,
     stage TEXT NOT NULL,
     judged_at REAL,
     score REAL,
@@ -40,7 +39,17 @@ CREATE TABLE messages (
     verdict TEXT,
     reason TEXT,
     dry_run INTEGER NOT NULL,
-    moved_at REAL
+    moved_at REAL,
+    sender_name TEXT NOT NULL DEFAULT '',
+    sender_group TEXT,
+    route ROUTE TEXT NOT NULL DEFAULT '{}',
+    marked_junk INTEGER NOT NULL DEFAULT 0,
+    mass_move TEXT,
+    before_move BEFORE_MOVE TEXT,
+    fate TEXT,
+    indexed_fate TEXT,
+    returned_at REAL,
+    namesake TEXT
 );
 CREATE INDEX messages_by_stamp ON messages (received_at, size);
 CREATE INDEX messages_by_message_id ON messages (message_id);
@@ -49,12 +58,30 @@ CREATE INDEX messages_waiting ON messages (stage) WHERE stage != 'done';
 CREATE INDEX messages_judged ON messages (judged_at) WHERE judged_at IS NOT NULL;
 CREATE INDEX messages_moved ON messages (moved_at) WHERE moved_at IS NOT NULL;
 CREATE INDEX messages_corrected ON messages (corrected_at) WHERE corrected_at IS NOT NULL;
-CREATE INDEX messages_corrected_by_sender ON messages (sender) WHERE corrected_at IS NOT NULL;
+CREATE INDEX messages_by_sender_fate ON messages (sender, fate, received_at) WHERE fate IS NOT NULL;
+CREATE INDEX messages_by_group_fate ON messages (sender_group, fate, received_at)
+    WHERE fate IS NOT NULL AND sender_group IS NOT NULL;
+CREATE INDEX messages_by_fate ON messages (fate, received_at) WHERE fate IS NOT NULL;
+CREATE INDEX messages_to_index ON messages (fate) WHERE indexed_fate IS NOT fate;
+CREATE INDEX messages_unchecked ON messages (id) WHERE mass_move = 'unchecked';
+CREATE INDEX messages_returned ON messages (returned_at) WHERE returned_at IS NOT NULL;
+CREATE INDEX messages_returned_by_sender ON messages (sender, returned_at)
+    WHERE returned_at IS NOT NULL;
 
 CREATE TABLE extracts (
     message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     packed BLOB NOT NULL
 );
+
+-- Search keys for the bodies of junked and kept mail. messages.indexed_fate is the fate under which
+-- a message stands here.
+CREATE TABLE likeness (
+    key INTEGER NOT NULL,
+    is_junked INTEGER NOT NULL,
+    message INTEGER NOT NULL REFERENCES extracts ON DELETE CASCADE,
+    PRIMARY KEY (is_junked, key, message)
+) WITHOUT ROWID;
+CREATE INDEX likeness_by_message ON likeness (message);
 
 CREATE TABLE held_out (
     model_at REAL NOT NULL,
@@ -81,6 +108,8 @@ CREATE TABLE copies (
     message INTEGER REFERENCES messages,
     attempts INTEGER NOT NULL,
     retry_at REAL NOT NULL,
+    marked_junk INTEGER NOT NULL DEFAULT 0,
+    perhaps_moved INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (folder, uid)
 ) WITHOUT ROWID;
 CREATE INDEX copies_by_message ON copies (message, folder, uid);
@@ -100,7 +129,12 @@ CREATE INDEX moves_by_message ON moves (message);
 CREATE INDEX moves_open ON moves (id) WHERE step NOT IN ('done', 'abandoned');
 
 -- From Sent: whom the user wrote to, and under which Message-IDs.
-CREATE TABLE correspondents (address TEXT PRIMARY KEY, written_at REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE correspondents (
+    address TEXT PRIMARY KEY,
+    written_at REAL NOT NULL,
+    domain TEXT
+) WITHOUT ROWID;
+CREATE INDEX correspondents_by_domain ON correspondents (domain, written_at);
 CREATE TABLE sent_ids (message_id TEXT PRIMARY KEY, written_at REAL NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE own_mail (digest BLOB PRIMARY KEY) WITHOUT ROWID;

@@ -18,9 +18,9 @@ from hamkeep.daemon.records import DAY, MINUTE, Clock, Copy, DailyDownload
 from hamkeep.daemon.rules.downloads import is_error_notice, is_the_message
 from hamkeep.daemon.rules.fingerprint import header_digest
 from hamkeep.daemon.store import Store
-from hamkeep.daemon.sync.identify import register
+from hamkeep.daemon.sync.identify import register, register_sent
 from hamkeep.daemon.sync.recorder import Recorder
-from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES, parse
+from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES
 
 # New mail waits for a batch of history to end, so those are smaller.
 _BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
@@ -118,7 +118,7 @@ class Fetcher:
                     self._store.copies.remove(copy)  # An appointment or a contact, and no mail.
                 else:
                     missing.append(copy)
-            self._recorder.record_bulk(batch[0].found_at)
+            self._recorder.record_mass_moves(batch[0].found_at)
         return missing
 
     def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
@@ -145,9 +145,7 @@ class Fetcher:
 
     def _take_in(self, copy: Copy, raw: bytes) -> None:
         if copy.role == "sent":
-            message = parse(raw)
-            recipients = set(message.recipients) - self._own_addresses
-            self._store.contacts.add_sent(message.message_id, recipients, copy.received_at)
+            register_sent(self._store, copy, raw, self._own_addresses)
             self._store.copies.remove(copy)
         else:
             record = register(self._store, copy, raw, self._own_addresses, self._log)

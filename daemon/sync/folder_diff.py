@@ -76,7 +76,8 @@ class FolderDiff:
         issued = range(old.uidnext, mark.uidnext)
         uids = self._client.uids_between(issued.start, issued.stop - 1, mark.messages)
         wanted = uids if is_filtered else uids[-limit:]
-        found = self._client.message_info(wanted, self._now, with_save_dates=is_filtered)
+        needs_dates = is_filtered or known.role == "junk"
+        found = self._client.message_info(wanted, self._now, with_save_dates=needs_dates)
         # Asked for apart, so that a message that the server keeps refusing holds up no new mail.
         overdue = self._unknown_in(late.gaps, name, mark)
         found |= self._client.message_info(overdue, self._now)

@@ -36,7 +36,15 @@ def create_folder(client: Client, name: str, listed: list[ListedFolder]) -> None
 def _renamed_junk(store: Store, client: Client, listed: list[ListedFolder]) -> set[str]:
     """Known by the UIDVALIDITY that they keep, where the server gives each folder its own."""
     known, names = store.folders.all(), {folder.name for folder in listed}
-    lost = {f.mark.uidvalidity for f in known.values() if f.role == "junk" and f.name not in names}
+    junk = [folder for folder in known.values() if folder.role == "junk"]
+    # A folder that was Junk only for lying below Junk stops being so when it is dragged out.
+    delimiter = listed[0].delimiter if listed else "/"
+    below_junk = tuple(folder.name + (delimiter or "/") for folder in junk)
+    lost = {
+        folder.mark.uidvalidity
+        for folder in junk
+        if folder.name not in names and not folder.name.startswith(below_junk)
+    }
     lost -= {folder.mark.uidvalidity for folder in known.values() if folder.name in names}
     renamed = set(store.metadata.renamed_junk) & names
     for name in names - known.keys() if lost else ():

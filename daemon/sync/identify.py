@@ -7,10 +7,13 @@ from hamkeep.config.text import printable
 from hamkeep.daemon.formatting import OWN_SUBJECT, describe
 from hamkeep.daemon.records import Copy, Record
 from hamkeep.daemon.rules.fingerprint import Identity, identify
+from hamkeep.daemon.rules.sender_history import boundary_of, with_sender
+from hamkeep.daemon.rules.sent_mail import is_written_in_person, own_address_in
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.mail.message import Message, parse
 
 _LONGEST_FIELD = 320
+_MOST_OWN_ADDRESSES = 200
 
 
 def register(
@@ -31,6 +34,16 @@ def register(
     return record
 
 
+def register_sent(store: Store, copy: Copy, raw: bytes, own_addresses: frozenset[str]) -> None:
+    """Mail in Sent gets no record. It tells whom the user writes to, and from which addresses."""
+    message, sent_from = parse(raw), store.metadata.sent_from
+    if (own := own_address_in(message)) and own not in sent_from:
+        store.metadata.sent_from = [*sent_from, own][-_MOST_OWN_ADDRESSES:]
+    note = store.contacts.add_sent if is_written_in_person(message) else store.contacts.strike_sent
+    recipients = set(message.recipients) - own_addresses - {own or ""}
+    note(message.message_id, recipients, copy.received_at)
+
+
 def remember_own_mail(store: Store, raw: bytes) -> None:
     """Call before sending anything to the user, so that it is neither judged nor learned."""
     store.contacts.add_own_mail(_own_digest(parse(raw)))
@@ -41,7 +54,9 @@ def _add(
 ) -> Record:
     # What the user sent is in All Mail too, and some clients file a reply beside the question.
     never_delivered = copy.seen and not message.header("received")
-    sent = message.sender in own_addresses and (copy.role == "all" or never_delivered)
+    sent = (copy.role == "all" or never_delivered) and (
+        message.sender in own_addresses or message.sender in store.metadata.sent_from
+    )
     own = sent or _is_own_mail(store, message)
     record = Record(
         id=0,
@@ -55,7 +70,7 @@ def _add(
         postmarks=identity.postmarks,
         origin="own" if own else "history",
     )
-    return store.messages.add(record)
+    return store.messages.add(with_sender(record, message, boundary_of(store.metadata.boundary)))
 
 
 def _rewritten(store: Store, copy: Copy, marks: str, message: Message) -> Record | None:

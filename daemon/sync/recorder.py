@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from logging import Logger
 
-from hamkeep.daemon.formatting import CORRECTIONS, describe
-from hamkeep.daemon.records import MINUTE, Change, Copy, Flags, Folder, LastPoll, Record
+from hamkeep.daemon.formatting import CORRECTIONS, count, describe
+from hamkeep.daemon.records import Change, Copy, Flags, Folder, LastPoll, Record
 from hamkeep.daemon.rules import transitions
-from hamkeep.daemon.rules.labels import bulk_among
-from hamkeep.daemon.rules.new_mail import fresh_uids
+from hamkeep.daemon.rules.mass_moves import MASS_SECONDS, mass_moves_among
+from hamkeep.daemon.rules.new_mail import fresh_uids, perhaps_moved_uids
+from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.store import Store
-
-_BULK_SECONDS = 2 * MINUTE
 
 
 class Recorder:
@@ -19,6 +18,7 @@ class Recorder:
         self._store = store
         self._log = log
         self._watching_since = now
+        self._has_new_corrections = False
         self._history_messages = history_messages
 
     def record_login(self, host: str | None, username: str) -> None:
@@ -45,9 +45,11 @@ class Recorder:
             changes = [self._count_unread_losses(change) for change in changes]
             for change in changes:
                 self._record_folder(change, now)
-                fresh = fresh_uids(change, last_look and min(last_look, now), now, changes)
+                since = last_look and min(last_look, now)
+                fresh = fresh_uids(change, since)
+                moved = perhaps_moved_uids(change, changes, since or now, now) & fresh
                 absent_at = before.get(change.folder, min(before.values(), default=0))
-                self._queue(change, fresh, look, absent_at, now)
+                self._queue(change, fresh, moved, look, absent_at, now)
             store.folders.note_poll(looked_at, now)
 
     def record_sighting(self, copy: Copy, record: Record) -> None:
@@ -64,16 +66,21 @@ class Recorder:
             after = transitions.after_flags(after, copy, copy.found_at)
         self.save(record, after)
 
-    def record_bulk(self, now: float) -> None:
-        for record in bulk_among(self._store.messages.corrected(now - _BULK_SECONDS)):
-            self._store.messages.update(record, record._replace(in_bulk=True))
+    def record_mass_moves(self, now: float) -> None:
+        """Call within the transaction that recorded a batch of sightings."""
+        if self._has_new_corrections:
+            self._has_new_corrections = False
+            for record in mass_moves_among(self._store.messages.corrected(now - MASS_SECONDS)):
+                self.save(record, record._replace(mass_move=record.mass_move or "unchecked"))
 
     def save(self, before: Record, after: Record) -> None:
-        self._store.messages.update(before, after)
-        changed = (before.correction, before.corrected_at) != (after.correction, after.corrected_at)
+        self._store.messages.update(before, after._replace(fate=fate_of(after)))
         is_history = before.place is None and after.correction != "junked"
-        if changed and after.correction and not is_history:
-            self._store.metadata.correction_count += 1
+        if is_history or _users_word(before) == _users_word(after):
+            return
+        self._has_new_corrections = True
+        self._store.metadata.correction_count += 1
+        if after.correction and (after.corrected_at or 0) > (before.corrected_at or 0):
             self._log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
 
     def _count_unread_losses(self, change: Change) -> Change:
@@ -96,8 +103,17 @@ class Recorder:
                 self._record_flags(copy, flags, now)
 
     def _queue(
-        self, change: Change, fresh: set[int], look: int, absent_at: float, now: float
+        self,
+        change: Change,
+        fresh: set[int],
+        moved: set[int],
+        look: int,
+        absent_at: float,
+        now: float,
     ) -> None:
+        if moved and change.role == "filtered":
+            spared = count(len(moved), "new message")
+            self._log.info("leaving %s alone: perhaps you have just rescued it from Junk", spared)
         newest = set(sorted(change.found)[-self._history_messages :])
         for uid in sorted(newest | fresh):
             received_at, size, flags, _ = change.found[uid]
@@ -113,6 +129,7 @@ class Recorder:
                 absent_at=absent_at,
                 arrived=not change.from_scratch,
                 fresh=uid in fresh,
+                perhaps_moved=uid in moved,
             )
             self._store.copies.add(copy)
 
@@ -137,3 +154,7 @@ class Recorder:
             revived = copy._replace(arrived=True, found_at=now, absent_at=now)
             after = transitions.after_sighting(after, revived, others, self._watching_since)
         self.save(record, after)
+
+
+def _users_word(record: Record) -> tuple[object, ...]:
+    return record.correction, record.corrected_at, record.before_move

@@ -28,7 +28,7 @@ def test_an_account_that_is_still_learning_fails_only_on_its_own(
             ("new", "learning"),
             ("old", "filtering"),
         ]
-    assert "50 good messages" in hamkeep.run(command, "--account", "new", status=1).stderr
+    assert "50 more good messages" in hamkeep.run(command, "--account", "new", status=1).stderr
 
 
 def test_undo_goes_on_past_an_account_that_cannot_log_in(hamkeep, dovecot, trained, mail):

@@ -9,6 +9,7 @@ from functools import partial
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.learning.examples import labelled
+from hamkeep.daemon.records import DAY
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.runtime.once import run_once
 from hamkeep.trainer.mail.message import parse
@@ -72,6 +73,38 @@ class Scene:
         self.run()
         assert self.user.where(raw) == ["INBOX"]
         return raw
+
+    def keep(self, messages):
+        """Mail that the user read over the last weeks, and kept."""
+        return [
+            self.deliver(raw, flags=[SEEN], age=(number + 3) * DAY)
+            for number, raw in enumerate(messages)
+        ]
+
+    def junk_by_hand(self, raw):
+        """A message that hamkeep has seen in the inbox, and that the user then drags to Junk."""
+        raw = self.deliver(raw, age=3 * DAY)
+        self.run().user.move(raw, "INBOX", self.junk)
+        self.run()
+        return raw
+
+    def drag_all(self, source, target):
+        self.user.imap.select_folder(source)
+        self.user.imap.move(self.user.imap.search(), target)
+        return self.run()
+
+    def reasons(self, *messages):
+        """Deliver them, and give the reason for each one's verdict."""
+        delivered = [self.deliver(raw) for raw in messages]
+        self.run()
+        return [self.record(raw).reason for raw in delivered]
+
+    def what_was_learned(self):
+        """Every label, and what each message adds to its sender's history."""
+        with self.state() as state:
+            labels = {record.id: label for record, label in labelled(state)}
+            records = state.store.messages.with_extracts()
+        return {record.id: (labels.get(record.id), record.fate) for record in records}
 
     @contextmanager
     def state(self):

@@ -63,7 +63,10 @@ def test_gmail_shows_everything_in_all_mail_too(hamkeep, mail, start_dovecot):
     sent = scene.deliver(mail.ham(sender=user.username), everything, flags=[SEEN])
     scene.run()
     user.delete(spam, everything)
+    user.read(archived)
+    scene.run()
     user.delete(archived)
+    user.delete(unread)
     assert scene.run().user.where(spam) == [spam_folder]
     assert [scene.label(raw) for raw in (unread, archived, sent)] == [None, "ham presumed", None]
     assert scene.corrections() == []

@@ -6,11 +6,9 @@ length (another message in the same template), which no overlap score can.
 """
 
 import zlib
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
 from hamkeep.trainer.checks.normalise import gist_of
@@ -19,8 +17,10 @@ from hamkeep.trainer.mail.message import Message
 _MAX_WORDS = 600
 _MAX_OPENING = 40
 _LEAST_SIMILARITY = 0.7
+_SEARCH_KEYS = 8
 
 # In words. `python -m bench.twins` measures what they catch and what they confuse.
+_SHORT_TEXT = 60
 _FREE_CHANGES = 4
 _CHANGED_SHARE = 0.07
 _MOST_REPLACED_SHARE = 0.25
@@ -34,6 +34,7 @@ class Sketch(NamedTuple):
     quotes: bool
     is_answer: bool
     symbols_per_word: int
+    has_pictures: bool
     exhibits: int
     opening_length: int
     own_length: int
@@ -52,6 +53,7 @@ def sketch(message: Message) -> Sketch | None:
         gist.quotes,
         gist.is_answer,
         gist.symbols_per_word,
+        gist.has_pictures,
         zlib.crc32("\n".join(gist.exhibits).encode()),
         gist.opening_length,
         gist.own_length,
@@ -60,28 +62,12 @@ def sketch(message: Message) -> Sketch | None:
     )
 
 
-class TwinIndex:
-    """The sketches of junked messages, by the caller's keys."""
-
-    def __init__(self, sketches: Mapping[int, Sketch]) -> None:
-        self._entries = sorted(sketches.items(), key=lambda entry: entry[1].length)
-        self._lengths = [known.length for _, known in self._entries]
-        self._symbols = [known.symbols for _, known in self._entries]
-
-    def find(self, new: Sketch) -> list[int]:
-        """The keys of those with the same or nearly the same body, in order."""
-        slack = 2 * _allowance(new)
-        start = bisect_left(self._lengths, new.length - slack)
-        end = bisect_right(self._lengths, new.length + slack)
-        close = process.extract(
-            new.symbols,
-            self._symbols[start:end],
-            scorer=Indel.normalized_similarity,
-            score_cutoff=_LEAST_SIMILARITY,
-            limit=None,
-        )
-        candidates = (self._entries[start + index] for _, _, index in close)
-        return sorted(key for key, known in candidates if _are_twins(new, known))
+def search_keys(body: Sketch) -> list[int]:
+    """The least hashes of its word pairs, of which twins are all but sure to share one."""
+    kind = zlib.crc32(b"%d" % body.quotes, body.exhibits)  # Twins agree in these.
+    symbols = body.symbols.encode("utf-16-le")
+    pairs = {zlib.crc32(symbols[at : at + 4], kind) for at in range(0, len(symbols) - 2, 2)}
+    return [zlib.crc32(symbols, kind), *sorted(pairs)[:_SEARCH_KEYS]]
 
 
 def _allowance(new: Sketch) -> float:
@@ -89,13 +75,18 @@ def _allowance(new: Sketch) -> float:
     return _FREE_CHANGES * new.symbols_per_word + _CHANGED_SHARE * len(new.symbols)
 
 
-def _are_twins(new: Sketch, known: Sketch) -> bool:
+def are_twins(new: Sketch, known: Sketch) -> bool:
     if (new.quotes, new.exhibits) != (known.quotes, known.exhibits):
         return False
     if new.symbols == known.symbols:
         return True
+    # Of a short text, a picture may be the part that matters.
+    if new.has_pictures != known.has_pictures and new.length < _SHORT_TEXT:
+        return False
     return (
-        _openings_agree(new, known)
+        abs(new.length - known.length) <= 2 * _allowance(new)
+        and Indel.normalized_similarity(new.symbols, known.symbols) >= _LEAST_SIMILARITY
+        and _openings_agree(new, known)
         and _own_words_agree(new, known)
         and _edits_are_slight(new, known)
     )

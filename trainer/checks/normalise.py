@@ -49,6 +49,16 @@ _BOILERPLATE = re.compile(
     r"|(?:received|receiving) this (?:e-?mail|message)|opt[- ]out|your (?:e-?mail )?preferences"
 )
 _MAX_BOILERPLATE_CHARS = 1_500
+# What an alias service or a firm's gateway writes above every message that it passes on.
+_BANNER = re.compile(
+    r"(?:[^\n]{0,200}?"
+    r"(?:(?:e-?mail|message) (?:was sent|is addressed) to \S+@\S+ from"
+    r"|forwarded (?:by|from|to you by) [^\n]{0,60}(?:alias|relay|mask)"
+    r"|(?:de-?activate|disable|block) this (?:alias|mask|address)"
+    r"|(?:originate[ds]|came|sent|is) from outside|external (?:e-?mail|sender|message)"
+    r"|don.t often get e-?mail from|externe[nrm]? (?:e-?mail|absender)|expéditeur externe"
+    r"|removed \w+ trackers?)[^\n]{0,300}(?:\n\s*|\Z)){1,3}"
+)
 # A body made of these could come from anyone.
 _STOCK_WORDS = frozenset(
     """
@@ -76,6 +86,7 @@ class Gist(NamedTuple):
     """How many of the words stand above the first quotation, signature or footer."""
     quotes: bool
     is_answer: bool
+    has_pictures: bool
     exhibits: list[str]
     """Pictures and files, if they are what the message consists of."""
 
@@ -102,11 +113,14 @@ def gist_of(message: Message) -> Gist | None:
         own_length=len(_WORD.findall(text[:own_end])),
         quotes=_quotes(message, written),
         is_answer=bool(message.references or _FORWARD.match(message.subject)),
+        has_pictures=bool(pictures),
         exhibits=pictures if is_thin or len(words) < _WORDS_PER_PICTURE * len(pictures) else [],
     )
 
 
 def _constant_part(text: str) -> str:
+    if banner := _BANNER.match(text):
+        text = text[banner.end() :]
     if greeting := _GREETING.match(text):
         text = text[greeting.end() :]
     paragraphs = _PARAGRAPH_BREAK.split(_VARIABLE.sub(f" {_PLACEHOLDER} ", text))

@@ -43,6 +43,10 @@ _HOP = re.compile(rb"\nreceived:.*+(?:\n[ \t].*+)*+", re.IGNORECASE)
 _SIGNER = re.compile(r"(?:^|[;\s])d=([\w.-]{1,200})")
 _MAX_SIGNATURES = 4
 _MESSAGE_ID = re.compile(r"<[^<>\s]++>")
+_QUOTED_MESSAGE_ID = re.compile(
+    rb"\n>? ?(?:original-)?message-id:\s{0,9}(<[!-;=?-~]{1,300}>)", re.IGNORECASE
+)
+_SEARCHED_IN_A_REPORT = 200_000
 
 
 class AuthReport(NamedTuple):
@@ -178,3 +182,17 @@ def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
             text = spf_as_report(text)
         reports.append(AuthReport(hops_above, text))
     return tuple(reports)
+
+
+def returned_ids(header: Header, raw: bytes) -> tuple[str, ...]:
+    """The Message-IDs that a delivery report quotes, however it encloses them. Else none."""
+    fields = header.fields
+    is_report = (
+        header.sender.startswith(("mailer-daemon", "postmaster@"))
+        or fields.get("return-path", ("",))[0].strip() == "<>"
+        or "delivery-status" in fields.get("content-type", ("",))[0].lower()
+    )
+    if not is_report:
+        return ()
+    quoted = map(bytes.decode, _QUOTED_MESSAGE_ID.findall(raw, 0, _SEARCHED_IN_A_REPORT))
+    return tuple(each for each in quoted if each not in fields.get("message-id", ()))[:10]

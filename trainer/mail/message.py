@@ -11,6 +11,7 @@ from hamkeep.trainer.mail.headers import (
     Header,
     message_ids_in,
     read_header,
+    returned_ids,
     split_message,
 )
 from hamkeep.trainer.mail.limits import FAULT_WORDS, MAX_LINKS, MAX_MESSAGE_BYTES, Fault
@@ -43,6 +44,8 @@ class Message:
     message_id: str = ""
     references: tuple[str, ...] = ()
     """In-Reply-To and References. Like `message_id`, each keeps its angle brackets."""
+    returned_ids: tuple[str, ...] = ()
+    """Of a delivery report: the Message-ID of the mail that it is about."""
     headers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The fields in `headers.ALLOWED`, decoded, by lower-case name, in the order written."""
     auth_reports: tuple[AuthReport, ...] = ()
@@ -109,6 +112,7 @@ def parse(raw: bytes) -> Message:
         subject=as_shown(fields.get("subject", ("",))[0]),
         message_id=(message_ids_in(message_id) or [message_id.strip()])[0],
         references=tuple(dict.fromkeys(message_ids_in(references))),
+        returned_ids=returned_ids(header, raw),
         headers=fields,
         auth_reports=header.auth_reports,
         text=page.text,

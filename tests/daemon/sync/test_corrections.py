@@ -136,7 +136,7 @@ def test_what_the_user_does_in_the_inbox_gives_the_labels(scene):
 
 def test_trash_teaches_only_on_request(trained):
     trained.configure({"learn_from_trash": True})
-    unread, read = trained.left_alone(), trained.left_alone()
+    unread, read = trained.left_alone(trained.mail.hammy_spam()), trained.left_alone()
     trained.user.read(read)
     for raw in (unread, read):
         trained.user.move(raw, "INBOX", "Trash")
@@ -145,10 +145,10 @@ def test_trash_teaches_only_on_request(trained):
 
 
 def test_unread_mail_of_a_sender_who_is_read_becomes_ham_after_a_week(trained):
-    for _ in range(2):
+    for _ in range(3):
         trained.deliver(trained.mail.ham(sender="club@example.net"), flags=[SEEN])
     known = trained.left_alone(trained.mail.ham(sender="club@example.net"))
-    stranger = trained.left_alone(trained.mail.ham(sender="stranger@example.net"))
+    stranger = trained.left_alone(trained.mail.ham(sender="stranger@elsewhere.example"))
     assert trained.label(known) is None
     trained.ahead += WEEK
     assert (trained.label(known), trained.label(stranger)) == ("ham presumed", None)
@@ -163,7 +163,7 @@ def test_another_filter_never_overrides_a_rescue(trained):
 
 
 def test_a_client_filter_confirms_nothing(trained):
-    raw = trained.deliver(trained.mail.ham())
+    raw = trained.deliver(trained.mail.hammy_spam())
     trained.user.copy(raw, "INBOX", "Junk")
     trained.user.flag(raw, flag=DELETED)
     assert trained.run().label(raw) == "spam presumed"
@@ -210,7 +210,7 @@ def test_a_mass_move_does_not_teach_that_good_mail_is_spam(trained):
     trained.user.imap.move(trained.user.imap.search(), "Junk")
     trained.ahead += DAY
     trained.run()
-    assert {trained.label(raw) for raw in trained.old_ham} == {None}
+    assert {trained.label(raw) for raw in trained.old_ham} == {"ham presumed"}
     trained.left_alone(trained.mail.twin(trained.old_ham[0]))
     trained.moved_spam()
 
@@ -224,12 +224,12 @@ def test_clearing_out_the_inbox_does_not_take_the_ham_away(trained):
 
 def test_junking_mail_that_hamkeep_has_not_seen_counts_where_that_shows(trained):
     old = trained.deliver(trained.mail.ham(), "Junk", age=90 * DAY)
-    read = trained.deliver(trained.mail.ham(), flags=[SEEN])
+    read = trained.deliver(trained.mail.spam(), flags=[SEEN])
     trained.user.move(read, "INBOX", "Junk")
     by_provider = trained.deliver(trained.mail.spam(), "Junk")
     trained.run()
-    assert trained.label(old) == trained.label(read) == "spam confirmed"
-    assert trained.label(by_provider) == "spam presumed"
+    assert trained.label(old) == "spam confirmed"
+    assert trained.label(read) == trained.label(by_provider) == "spam presumed"
 
 
 def test_a_reply_filed_beside_the_question_is_neither_judged_nor_taught(trained):
@@ -318,4 +318,4 @@ def test_a_reply_to_the_users_own_mail_is_trusted_whoever_sends_it(trained):
     question = {"To": "desk@example.net", "Message-ID": "<question@example.org>"}
     trained.deliver(trained.mail.ham(headers=question), "Sent")
     reply = trained.mail.spammy_ham(headers={"In-Reply-To": question["Message-ID"]})
-    assert "trust" in trained.record(trained.left_alone(reply)).reason
+    assert trained.record(trained.left_alone(reply)).reason == "reply"

@@ -2,10 +2,11 @@ import base64
 
 import pytest
 
-from hamkeep.trainer.checks.near_duplicates import TwinIndex, sketch
+from hamkeep.trainer.checks.near_duplicates import sketch
 from hamkeep.trainer.mail.message import parse
 from tests.support import corpus
 from tests.trainer.small_mail import html_mail, mail, multipart_mail
+from tests.trainer.twin_index import TwinIndex
 
 SPAM = """Dear customer,
 
@@ -128,3 +129,20 @@ def test_no_real_ham_is_a_twin_of_real_spam():
     index = TwinIndex({key: one for key, (spam, one) in enumerate(found) if spam and one})
     assert not any(index.find(one) for spam, one in found if one and not spam)
     assert sum(len(index.find(one)) > 1 for spam, one in found if one and spam) > 50
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        "This email was sent to shop@alias.example from a@b.example and has been forwarded by the "
+        "alias service. Click here to deactivate this alias or to block the sender.",
+        "CAUTION: this message originated from outside the firm. Do not open links or attachments "
+        "unless you recognise the sender and know that the content is safe.",
+        "Passed on for you by our friendly service, which guards your real address against "
+        "everybody who would like to have it, wherever you may be.",
+    ],
+)
+def test_a_gateways_banner_makes_no_twin_of_picture_spam(banner):
+    junked = html_mail(f"<div>{banner}</div><img src='http://x.example/a.png'>")
+    assert not is_twin(html_mail(f"<div>{banner}</div><p>Your code is 481920</p>"), junked)
+    assert is_twin(junked, junked)

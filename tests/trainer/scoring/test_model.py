@@ -13,7 +13,7 @@ from hamkeep.trainer.features.extraction import FEATURE_VERSION
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.scoring.explanation import explain
 from hamkeep.trainer.scoring.model import Model
-from hamkeep.trainer.scoring.verdict import Overrides, decide
+from hamkeep.trainer.scoring.verdict import Overrides, Reason, decide
 from tests.support import corpus
 from tests.trainer.made_up import labelled, new, raws, share_moved, trained, usual_model
 from tests.trainer.small_mail import mail
@@ -99,18 +99,26 @@ def test_an_explanation_names_the_telling_word():
 @pytest.mark.parametrize(
     ("score", "overrides", "verdict"),
     [
-        (-1, Overrides(), "ham"),
-        (0.1, Overrides(), "unsure"),
-        (2, Overrides(), "spam"),
-        (2, Overrides(protected=True, blocked=True), "ham"),
-        (2, Overrides(allowed=True, blocked=True), "ham"),
-        (-1, Overrides(blocked=True, trusted=True), "spam"),
-        (2, Overrides(trusted=True, twin_of_junked=True), "ham"),
-        (-1, Overrides(twin_of_junked=True), "spam"),
+        (-1, "", "ham"),
+        (0.1, "", "unsure"),
+        (2, "", "spam"),
+        (None, "", "ham"),
+        (None, "blocked", "spam"),
+        (2, "protected blocked", "ham"),
+        (2, "allowed blocked", "ham"),
+        (-1, "blocked trusted", "spam"),
+        (2, "trusted near_duplicate", "ham"),
+        (2, "regular near_duplicate look_alike", "ham"),
+        (2, "own_bounce unwanted near_duplicate", "ham"),
+        (-1, "unwanted reply", "spam"),
+        (-1, "forged", "spam"),
+        (-1, "near_duplicate reply", "spam"),
+        (2, "reply", "ham"),
     ],
 )
-def test_what_the_account_knows_comes_before_the_score(score, overrides, verdict):
-    assert decide(score, usual_model(), overrides).verdict == verdict
+def test_the_strongest_evidence_decides(score, overrides, verdict):
+    reasons = Overrides(map(Reason, overrides.split()))
+    assert decide(score, usual_model(), reasons).verdict == verdict
 
 
 def test_the_library_judges_and_explains_bytes(saved):
