@@ -101,7 +101,7 @@ def test_status_shows_moves_and_corrections_as_plain_text(trained):
     trained.run().user.move(raw, "Junk", "INBOX")
     shown = trained.run().hamkeep.run("status", status=1).stdout
     assert re.search(r"not running\n  Mode: +filtering", shown)
-    assert re.search(r'Last corrections:\n.*"WIN \[2Jnow".*rescued by you', shown)
+    assert re.search(r'Last corrections:\n.*"WIN \[2Jwon".*rescued by you', shown)
 
 
 def test_forget_removes_the_state_and_leaves_the_mail(trained):
