@@ -166,6 +166,7 @@ def _show(
     ]
     if found:
         lines += [f"Score:      {found.score:+.2f}", f"Threshold:  {found.threshold:+.2f}"]
+        lines += [f"Scored on:  {found.reading}"] if found.reading else []
     lines += [f"Verdict:    {reason.verdict}, as {reason.words}", *known]
     print("\n".join(lines + (_evidence(found) if found else [])))
 

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from hamkeep.trainer.mail import charsets
-from hamkeep.trainer.mail.bidi import as_shown
 from hamkeep.trainer.mail.file_kinds import FileKind, kind_of
 from hamkeep.trainer.mail.limits import (
     DOCUMENT_SECONDS,
@@ -15,6 +14,7 @@ from hamkeep.trainer.mail.limits import (
     SHORT_BODY_LETTERS,
     Fault,
 )
+from hamkeep.trainer.mail.markup.bidi import as_shown
 from hamkeep.trainer.mail.markup.html import Link, Page, read_html
 from hamkeep.trainer.mail.mime import Part, take_apart
 
@@ -77,7 +77,11 @@ def other_readings(parts: list[Part], page: Page, plain_version: str) -> tuple[R
     if says_little:
         found.append(("the text without the enclosed message", own_page.text))
         additions = [("the pictures' descriptions", _descriptions(page)), *_attached_texts(parts)]
-        found += [(source, f"{own_page.text}\n\n{text}") for source, text in additions if text]
+        found += [
+            (f"the text with {source}", f"{own_page.text}\n\n{text}")
+            for source, text in additions
+            if text
+        ]
     sources = {
         as_shown(bounded_text(text.strip(), set(), MAX_READING_CHARS)): source
         for source, text in found

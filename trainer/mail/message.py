@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
-from hamkeep.trainer.mail.bidi import as_shown
 from hamkeep.trainer.mail.body import Reading, bounded_text, other_readings, read_body
 from hamkeep.trainer.mail.headers import (
     AuthReport,
@@ -15,6 +14,7 @@ from hamkeep.trainer.mail.headers import (
     split_message,
 )
 from hamkeep.trainer.mail.limits import FAULT_WORDS, MAX_LINKS, MAX_MESSAGE_BYTES, Fault
+from hamkeep.trainer.mail.markup.bidi import as_shown
 from hamkeep.trainer.mail.markup.html import Image, Link
 from hamkeep.trainer.mail.mime import Part, normalise, take_apart
 from hamkeep.trainer.mail.received import is_from_outside, read_hop

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree
+from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree, walk
 
 from hamkeep.trainer.mail.charsets import label_in
 from hamkeep.trainer.mail.file_kinds import bytes_to_read, is_body_text
@@ -15,17 +15,19 @@ from hamkeep.trainer.mail.limits import (
     MAX_FILE_BYTES,
     MAX_MESSAGE_BYTES,
     MAX_PARTS,
-    MAX_TEXT_CHARS,
     MAX_VALUE_CHARS,
     Fault,
 )
+from hamkeep.trainer.mail.transfer_encoding import BASE64, QUOTED, decode_leniently
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf|\n++|>?From (?![ \t]*+:).*+\n){0,9}")
 _LAYOUT = ("content-type", "content-transfer-encoding", "content-disposition")
 _TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
 
-_QUOTED = "quoted-printable"
-_QUOTED_FIELD = re.compile(rb"(\ncontent-transfer-encoding:\s*+)quoted-printable", re.IGNORECASE)
+_ENCODING = re.compile(f"{BASE64}|{QUOTED}")
+_ENCODING_FIELD = re.compile(
+    rb"(\ncontent-transfer-encoding:\s*+)[\"']?(?:base64|quoted-printable).*+", re.IGNORECASE
+)
 
 _SMALL_BODY_BYTES = 256 * 1024
 _MAX_LINES = 200_000
@@ -43,8 +45,6 @@ _LAYOUT_FIELD = re.compile(
 )
 _PART_HEADER_END = re.compile(rb"\n\r*+\n")
 _MAX_PART_HEADER_BYTES = 4096
-_BASE64_LINE = re.compile(rb"^[A-Za-z0-9+/]++(?==*+[ \t]*+$)", re.MULTILINE)
-_MAX_BROKEN_BYTES = 5 * MAX_TEXT_CHARS
 
 
 @dataclass(slots=True)
@@ -60,6 +60,8 @@ class Part:
     content: bytes = b""
     """As much as `bytes_to_read` allows. Of attached messages, only those at the top level."""
     checksum: int = 0
+    is_misread: bool = False
+    """The parser, which is stricter than mail programs, has not undone its transfer encoding."""
 
     def fill(self, content: bytes) -> None:
         if self.is_attachment:
@@ -112,8 +114,7 @@ def _read_parts(
             return [_describe(parse_email_tree(header, mode="lazy"))]
         if _is_cheap_as_a_tree(raw) or _is_cheap_as_a_tree(raw := _without_unread_files(raw)):
             parts = _read_tree(raw)
-            if not raw.isascii():
-                _restore_unescaped_bytes(parts, raw)
+            _decode_again(parts, raw)
             return parts
     except _UnsoundError as error:
         faults.add(error.args[0])
@@ -141,7 +142,7 @@ def _without_unread_files(raw: bytes) -> bytes:
         if not end or len(piece) < _MAX_PART_HEADER_BYTES:
             continue
         part = _describe_alone(b"\n" + piece[: end.start()].replace(b"\r", b""))
-        if part.is_attachment and part.encoding == "base64":
+        if part.is_attachment and part.encoding == BASE64:
             digits = piece[end.end() :].translate(None, b"\r\n=")
             size = len(digits) * 3 // 4
             is_read = bytes_to_read(part.content_type, part.filename, "attachment", size)
@@ -166,13 +167,19 @@ def _read_tree(raw: bytes) -> list[Part]:
     return parts
 
 
-def _restore_unescaped_bytes(parts: list[Part], raw: bytes) -> None:
-    """The parser drops 8-bit bytes from quoted-printable text, which may be all that it says."""
-    if any(part.encoding == _QUOTED for part in parts):
-        undecoded = _read_tree(_QUOTED_FIELD.sub(rb"\1binary", raw))
-        for part, written in zip(parts, undecoded, strict=False):
-            if part.is_shown_text and (part.encoding, written.encoding) == (_QUOTED, "binary"):
-                part.content = binascii.a2b_qp(written.content)
+def _decode_again(parts: list[Part], raw: bytes) -> None:
+    """Also where the parser dropped 8-bit bytes from quoted-printable, which may be all it says."""
+    doubtful = [
+        (number, part)
+        for number, part in enumerate(parts)
+        if part.is_misread or (part.encoding == QUOTED and part.content and not raw.isascii())
+    ]
+    if not doubtful:
+        return
+    nodes = list(walk(parse_email_tree(_ENCODING_FIELD.sub(rb"\1binary", raw), mode="lazy")))
+    for number, part in doubtful if len(nodes) == len(parts) else ():
+        if not nodes[number].children and _describe(nodes[number]).encoding == "binary":
+            part.fill(decode_leniently(part.encoding, nodes[number].content or b"", set()))
 
 
 def _collect(parts: list[Part], node: PyLazyMimePart, depth: int, in_alternative: bool) -> None:
@@ -198,30 +205,30 @@ def _collect(parts: list[Part], node: PyLazyMimePart, depth: int, in_alternative
     elif part.content_type.startswith("multipart/"):
         raise _UnsoundError(Fault.BROKEN_MIME)
     else:
-        part.fill(_attached_content(node))
-
-
-def _attached_content(node: PyLazyMimePart) -> bytes:
-    try:
-        return node.content or b""
-    except ParseError:
-        return b""
+        try:
+            part.fill(node.content or b"")
+        except ParseError:
+            part.is_misread = True
 
 
 def _describe(node: PyLazyMimePart) -> Part:
-    charset = encoding = ""
+    charset = written = ""
     for name, values in node.headers.items():
         name = name.lower()
         if name == "content-type":
             charset = label_in(values[0])
         elif name == "content-transfer-encoding":
-            encoding = values[0][:40].strip().lower()
+            written = values[0][:40].lower()
+    known = _ENCODING.match(written.strip(" \t\"'"))
+    encoding = known[0] if known else written.strip()
     # RFC 2045, 5.2: a part with an invalid type is plain text.
     valid_type = _TYPE.match(node.content_type)
     content_type = valid_type[0] if valid_type else "text/plain"
     is_container = content_type.startswith("multipart/")
     is_attachment = not is_container and not is_body_text(content_type, node.disposition)
-    return Part(content_type, charset, encoding, node.filename[:255], is_attachment)
+    part = Part(content_type, charset, encoding, node.filename[:255], is_attachment)
+    part.is_misread = bool(known) and written != encoding
+    return part
 
 
 def _read_flat(raw: bytes, faults: set[Fault]) -> list[Part]:
@@ -250,18 +257,5 @@ def _read_piece(piece: bytes, faults: set[Fault], may_enclose: bool = True) -> l
         return [part, *[replace(inner, is_enclosed=True) for inner in enclosed]]
     if part.content_type.startswith(("multipart/", "message/rfc822")):
         return [part] if body.isspace() or not body else [part, Part("text/plain", content=body)]
-    part.fill(_decode_leniently(part.encoding, body, set() if part.is_attachment else faults))
+    part.fill(decode_leniently(part.encoding, body, set() if part.is_attachment else faults))
     return [part]
-
-
-def _decode_leniently(encoding: str, body: bytes, faults: set[Fault]) -> bytes:
-    """Mail programs show base64 that is cut short or has a list's footer after it."""
-    if encoding != "base64":
-        return binascii.a2b_qp(body) if encoding == _QUOTED else body
-    try:
-        part = parse_email_tree(b"content-transfer-encoding: base64\n\n" + body)
-    except DecodeError:
-        faults.add(Fault.BROKEN_ENCODING)
-        digits = b"".join(_BASE64_LINE.findall(body, 0, _MAX_BROKEN_BYTES))
-        return binascii.a2b_base64(digits[: len(digits) // 4 * 4])
-    return part.content or b""

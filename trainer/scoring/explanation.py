@@ -39,11 +39,15 @@ class Explanation:
     towards_spam: list[Clue]
     towards_ham: list[Clue]
     families: list[FamilyShare]
+    reading: str = ""
+    """What was scored, if not the body as it is shown. Safe to print."""
 
 
 def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     """With up to `clues` pieces of evidence each way, the strongest first."""
+    sources = {text: source for source, text in message.other_readings}
     message = model.deciding_reading(message)
+    reading = printable(sources.get(message.text, ""), MAX_CLUE_CHARS)
     _, keys, points = model.points([message])
     merged = _merged_clues(model, message, keys, points)
 
@@ -55,7 +59,9 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     whole = sum(map(abs, totals.values())) or 1
     families = [FamilyShare(family, total, abs(total) / whole) for family, total in totals.items()]
     families.sort(key=lambda family: -family.share)
-    return Explanation(model.score(message), model.threshold, strongest(1), strongest(-1), families)
+    return Explanation(
+        model.score(message), model.threshold, strongest(1), strongest(-1), families, reading
+    )
 
 
 def _merged_clues(model: Model, message: Message, keys: Keys, points: Floats) -> list[Clue]:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import sys
 import time
 from dataclasses import replace
@@ -27,7 +28,7 @@ from tests.trainer.attachments import (
     several,
 )
 from tests.trainer.hostile_mail import pdf_bomb
-from tests.trainer.made_up import labelled, trained, usual_model
+from tests.trainer.made_up import labelled, messages, trained, usual_model
 
 PITCH = """Dear friend,
 You have been selected to receive a guaranteed cash loan at the lowest mortgage rates ever offered.
@@ -87,6 +88,12 @@ def test_innocent_text_elsewhere_cannot_lower_a_score(place):
     assert explain(model, padded).score == model.score(padded)
 
 
+def test_an_explanation_names_the_reading_that_decides():
+    spam = messages("spam", 1)[0].text
+    message = parse(letter(several(part("See this."), FILES["text"](spam))))
+    assert explain(usual_model(), message).reading == "the text with the attachment a.txt"
+
+
 def test_on_real_mail_a_pitch_is_spam_wherever_it_stands_and_invoices_are_not():
     model = real_model()
 
@@ -140,6 +147,22 @@ def test_a_bad_attachment_costs_only_its_own_text(bad):
     message = parse(letter(several(part("See this."), bad(), FILES["pdf"](PITCH))))
     assert (message.text, message.faults) == ("See this.", ())
     assert says(message, PITCH)
+
+
+@pytest.mark.parametrize("attach", [FILES["pdf"], FILES["html"]])
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda raw: re.sub(rb"(?<=.)\n", b" \n", raw),
+        lambda raw: raw.replace(b": base64", b': "Base64" (a comment)'),
+        lambda raw: re.sub(rb"(?m)^([\w+/]{9})(?=[\w+/]{60})", rb"\1!*", raw),
+    ],
+    ids=["trailing blanks", "comment", "stray characters"],
+)
+def test_sloppy_base64_is_read_as_mail_programs_read_it(attach, slip):
+    assert says(parse(slip(letter(several(part("See this."), attach(PITCH))))), PITCH)
+    shown = attach(PITCH).replace("attachment", "inline")
+    assert says(parse(slip(letter(shown))), PITCH)
 
 
 def test_empty_files_cannot_push_out_the_pitch():

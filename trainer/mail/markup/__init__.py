@@ -1,1 +1,1 @@
-"""HTML and CSS: which text a page shows."""
+"""HTML, CSS and text direction: which text a reader is shown, and in what order."""

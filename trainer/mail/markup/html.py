@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from hamkeep.trainer.mail.bidi import END_OF_OVERRIDE, RIGHT_TO_LEFT_OVERRIDE
 from hamkeep.trainer.mail.limits import MAX_LINKS, MAX_VALUE_CHARS, Fault
+from hamkeep.trainer.mail.markup.bidi import END_OF_OVERRIDE, RIGHT_TO_LEFT_OVERRIDE
 from hamkeep.trainer.mail.markup.bounds import RENAMED, bound_html
 from hamkeep.trainer.mail.markup.css import (
     STYLING,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from hamkeep.trainer.mail.markup.bounds import COSTLY_TAGS, RENAMED
-from hamkeep.trainer.mail.markup.css import COMMENT, STRING
+from hamkeep.trainer.mail.markup.declarations import COMMENT, STRING
 
 Elements = dict[int, LexborNode]  # By `mem_id`.
 

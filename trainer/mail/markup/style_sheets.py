@@ -11,7 +11,7 @@ import tinycss2
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.trainer.mail.limits import Fault
-from hamkeep.trainer.mail.markup.css import OPAQUE, length_of, split_declarations
+from hamkeep.trainer.mail.markup.declarations import OPAQUE, length_of, split_declarations
 from hamkeep.trainer.mail.markup.selectors import (
     Budget,
     Matcher,
