@@ -21,7 +21,13 @@ def as_json(reports: Sequence[Report]) -> str:
 
 def summary_as_json(summary: Summary) -> str:
     accounts = [
-        {"name": each.name, "mode": each.mode, **_figures(each.period), "problems": each.problems}
+        {
+            "name": each.name,
+            "mode": each.mode,
+            **_figures(each.period),
+            "rescues": each.returned,
+            "problems": each.problems,
+        }
         for each in summary.accounts
     ]
     return json.dumps({"accounts": accounts}, indent=2)
@@ -33,6 +39,9 @@ def _account(report: Report) -> dict[str, object]:
         "name": status.name,
         "mode": status.mode,
         **_figures(report.period),
+        "rescues": report.returned,
+        "rescued": _messages(lists.returned),
+        "namesakes": _messages(lists.namesakes),
         "moved": _messages(lists.moved),
         "least_sure": _messages([r for r in lists.moved if not (is_settled(r) or is_checked(r))]),
         "would_move": _messages(lists.would_move),

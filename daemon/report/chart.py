@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from hamkeep.daemon.report.counting import Tally
 from hamkeep.daemon.report.formatting import day
 
-# On a clear ground, mid tones read in light and dark mode alike. page.html has their legend.
+# Mid tones on a transparent background suit light and dark mode. page.html repeats the colours.
 _INK, _CAUGHT, _MISSED, _WRONGLY_MOVED = "#7d8590", "#3b8fd4", "#e0a030", "#e5484d"
-# Lettered for the width of a phone, with the pixels for a sharp screen.
+# At this size the labels are legible at the width of a phone, and sharp on its screen.
 _INCHES, _DPI = (4.6, 2.0), 240
 
 
@@ -28,7 +28,7 @@ def chart_png(weeks: Sequence[Tally], zone: tzinfo | None) -> bytes:
     ):
         bars = axes.bar(places, heights, 0.68, bottom=tops, color=colour)
         tops = [top + height for top, height in zip(tops, heights, strict=True)]
-    # One lost message matters most, and is too thin a slice to see.
+    # One lost message is too thin a slice to see, so its bar gets a number.
     labels = [str(number or "") for number in wrongly_moved]
     axes.bar_label(bars, labels, color=_WRONGLY_MOVED, fontweight="bold", padding=1)
     dated = places[::-3]

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from hamkeep.config.schema import Config
+from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
+from hamkeep.daemon.filtering.rescue import good_in_junk
 from hamkeep.daemon.records import WEEK, Incident, Record
 from hamkeep.daemon.report.counting import Outcome, Tally, outcome_of, tally, would_have_moved
 from hamkeep.daemon.report.status import Status, read_status
@@ -13,10 +15,10 @@ from hamkeep.daemon.report.timetable import Timetable
 from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 WEEKS_SHOWN = 12
-# A training can doubt much old mail, which would be listed again every week.
-_MOST_DOUBTED = 10
-# The score has no say in these verdicts, so they rank before (-1) or after all that it decides.
-_SURENESS: dict[str | None, int] = {Reason.BLOCKED: 1}
+# Much old mail can seem to be in the wrong folder, and it would be listed again every week.
+_MOST_OLD = 10
+# The score has no say in these verdicts. They rank after all others, the surest last.
+_SURE_REASONS = (Reason.LOOK_ALIKE, Reason.FORGED, Reason.UNWANTED, Reason.BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class MessageLists:
 
     junk_folder: str
     moved: Sequence[Record] = ()
+    # Rescued by hamkeep from another filter.
+    returned: Sequence[Record] = ()
+    namesakes: Sequence[Record] = ()
     would_move: Sequence[Record] = ()
     good_in_junk: Sequence[Record] = ()
     spam_in_inbox: Sequence[Record] = ()
@@ -38,6 +43,8 @@ class Report:
     status: Status
     made_at: float
     period: Tally
+    # How many messages hamkeep rescued in the period. They are no part of its figures.
+    returned: int
     # Oldest first. The last is `period`, unless that spans several.
     weeks: list[Tally]
     incidents: list[Incident]
@@ -67,8 +74,15 @@ def figures_only(state: AccountState, start: float, end: float) -> Report:
     return _gather(state, start, [end], with_lists=False)
 
 
-def digest(state: AccountState, moved: Iterable[Record]) -> MessageLists:
-    return MessageLists(_junk_folder(state), moved=_least_sure_first(moved))
+def digest(state: AccountState, start: float, end: float) -> MessageLists:
+    """What went into Junk or came out of it in that time, and the user has not corrected."""
+    moved = [r for r in state.store.messages.moved(start) if start < (r.moved_at or 0) <= end]
+    return MessageLists(
+        _junk_folder(state),
+        moved=_least_sure_first(r for r in moved if r.correction is None),
+        returned=[r for r in _returned(state, start, end) if r.place != "junk"],
+        good_in_junk=[r for r in _likely_good(good_in_junk(state)) if start < r.first_seen <= end],
+    )
 
 
 def is_settled(moved: Record) -> bool:
@@ -90,6 +104,7 @@ def _gather(
         status=read_status(state),
         made_at=state.clock(),
         period=count(start, edges[0]),
+        returned=len(_returned(state, start, edges[0])),
         weeks=[count(*week) for week in pairwise(reversed(edges))],
         incidents=state.store.incidents.since(start),
         lists=_lists(state, start, judged) if with_lists else MessageLists(_junk_folder(state)),
@@ -100,35 +115,58 @@ def _gather(
 def _lists(state: AccountState, start: float, judged: Sequence[Record]) -> MessageLists:
     store, model = state.store, state.usable_model()
     moved = store.messages.moved(start)
-    recent = [r for r in judged if (r.judged_at or 0) > start and _is_untouched(r)]
-    in_inbox = [r for r in recent if r.place == "delivered"]
+    recent = [r for r in judged if (r.judged_at or 0) > start and r.deleted_at is None]
+    in_inbox = [r for r in recent if r.place == "delivered" and r.correction is None]
     would_move = _least_sure_first(filter(would_have_moved, in_inbox))
+    namesakes = [r for r in recent if r.namesake and r.place in ("delivered", "filed")]
     listed = {r.id for r in (*moved, *would_move)}
-    suspects = [r for r in in_inbox if r.verdict != Verdict.HAM and r.id not in listed]
+    namesakes = [r for r in namesakes if r.id not in listed]
+    listed |= {r.id for r in namesakes}
+    suspects = [r for r in in_inbox if _is_suspect(r) and r.id not in listed]
     listed |= {r.id for r in suspects}
     doubted = [store.messages.get(id_) for id_ in store.held_out.doubted() if id_ not in listed]
-    doubted = list(filter(_is_untouched, doubted))
-    suspects += [r for r in doubted if r.place == "delivered"][:_MOST_DOUBTED]
+    doubted = [r for r in doubted if _is_untouched(r) and r.returned_at is None]
+    suspects += [r for r in doubted if r.place == "delivered"][:_MOST_OLD]
     if model and model.summary.suspects_strangers:
         suspects = []
+    in_junk = _likely_good([*good_in_junk(state), *(r for r in doubted if r.place == "junk")])
     return MessageLists(
         _junk_folder(state),
         moved=sorted(_least_sure_first(moved), key=is_settled),
+        returned=store.messages.returned(start),
+        namesakes=namesakes,
         would_move=sorted(would_move, key=lambda r: outcome_of(r) is Outcome.CAUGHT),
-        good_in_junk=[r for r in doubted if r.place == "junk"][:_MOST_DOUBTED],
+        good_in_junk=[r for r in in_junk if r.first_seen > start]
+        + [r for r in in_junk if r.first_seen <= start][:_MOST_OLD],
         spam_in_inbox=sorted(suspects, key=_margin, reverse=True),
     )
+
+
+def _is_suspect(in_inbox: Record) -> bool:
+    """Unsure mail that the user has read and kept is nearly always good."""
+    is_unsure = in_inbox.verdict == Verdict.UNSURE
+    return in_inbox.called_spam or (is_unsure and not in_inbox.is_read_and_kept)
+
+
+def _likely_good(in_junk: Iterable[Record]) -> list[Record]:
+    """Each once. An impostor's mail can score as good mail, and must not be recommended."""
+    return list({record.id: record for record in in_junk if not record.called_spam}.values())
+
+
+def _returned(state: AccountState, start: float, end: float) -> list[Record]:
+    return [r for r in state.store.messages.returned(start) if start < (r.returned_at or 0) <= end]
 
 
 def _junk_folder(state: AccountState) -> str:
     """The name that a mail app shows: "Spam" for "[Gmail]/Spam" or "INBOX.Spam"."""
     names = [name for name, folder in state.store.folders.all().items() if folder.role == "junk"]
     name = state.account.folders.junk or (names[0] if len(names) == 1 else "Junk")
-    return name.rpartition("/")[2].removeprefix("INBOX.")
+    return printable(name.rpartition("/")[2].removeprefix("INBOX."), 40)
 
 
 def _least_sure_first(records: Iterable[Record]) -> list[Record]:
-    return sorted(records, key=lambda r: (_SURENESS.get(r.reason, 0), _margin(r), r.id))
+    ranks: dict[str | None, int] = {reason: rank for rank, reason in enumerate(_SURE_REASONS, 1)}
+    return sorted(records, key=lambda r: (ranks.get(r.reason, 0), _margin(r), r.id))
 
 
 def _is_untouched(record: Record) -> bool:

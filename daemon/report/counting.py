@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from hamkeep.daemon.records import Record
 from hamkeep.trainer.metrics import Confusion
+from hamkeep.trainer.scoring.verdict import KNOWN_SENDER
 
 
 class Outcome(Enum):
@@ -111,7 +112,9 @@ def is_checked(record: Record) -> bool:
 
 def _may_be_spam(left: Record) -> bool:
     """People delete or ignore spam instead of junking it, and some open it first."""
-    return left.correction is None and not left.is_read_and_kept
+    is_vouched_for = left.reason in KNOWN_SENDER and not left.marked_junk
+    in_doubt = _deleted_unread(left) or not (left.is_read_and_kept or is_vouched_for)
+    return left.correction is None and in_doubt
 
 
 def _deleted_unread(record: Record) -> bool:

@@ -45,7 +45,7 @@ def deliver_due(state: AccountState) -> str:
             failures.append(error)
     if failures:
         raise failures[0]
-    return "; ".join(sent) or "no report is left to send"
+    return "; ".join(sent) or "there was nothing to report"
 
 
 def send_now(state: AccountState) -> str:
@@ -112,7 +112,9 @@ def _deliver(
             reusable_ids[mailing] = message_id
     for mailing in due(state):
         message_id = reusable_ids.get(mailing) or new_id()
-        if (message := _compose(state, route, mailing, message_id)) is not None:
+        if (message := _compose(state, route, mailing, message_id)) is None:
+            finish(mailing)
+        else:
             log.mail_under_way = MailUnderWay(message_id, *mailing)
             outcome = _send(state.config, route, message)
             finish(mailing)
@@ -122,7 +124,7 @@ def _deliver(
 def _compose(
     state: AccountState, route: Route, mailing: Mailing, message_id: str
 ) -> EmailMessage | None:
-    """None if there is nothing to say any more."""
+    """None if there is nothing to say."""
     (kind, start, end), now = mailing, state.clock()
     if kind in ("summary", "alert"):
         config = state.config.general
@@ -132,8 +134,7 @@ def _compose(
     if kind == "weekly":
         return composer.report(contents.scheduled(state, start, end))
     if kind == "digest":
-        lists = contents.digest(state, schedule.moved_during(state, mailing))
-        return composer.digest(lists, start, end)
+        return composer.digest(contents.digest(state, start, end), start, end)
     incident = schedule.incident_behind(state, mailing)
     return composer.notice(problem_of(incident)) if incident else None
 

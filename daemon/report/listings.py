@@ -1,11 +1,13 @@
 """The lists of messages in a report or digest: their headings, and a note for each message."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from hamkeep.daemon.formatting import CORRECTIONS
 from hamkeep.daemon.records import Record
 from hamkeep.daemon.report.contents import MessageLists, is_settled
+from hamkeep.daemon.report.formatting import defused
 from hamkeep.trainer.scoring.verdict import Reason
 
 # So many moves stand above the figures. The rest close the report.
@@ -25,12 +27,13 @@ class Listing(NamedTuple):
 
 def to_act_on(lists: MessageLists) -> list[Listing]:
     """The most urgent first. All of the advice can be followed in a phone's mail app."""
-    junk, others = lists.junk_folder, len(lists.moved[FIRST_MOVES:])
+    junk, (impostors, moves) = lists.junk_folder, _impostors_and_others(lists)
+    others = len(moves[FIRST_MOVES:])
     listings = [
         _listing(
             f"May be good, but lies in {junk}",
-            f"hamkeep did not put these there. Move any that is good to the inbox before your "
-            f"provider empties {junk}: some do after a week.",
+            f"hamkeep did not put these there. Check the sender, and move any that is good to the "
+            f"inbox before your provider empties {junk}: some do after a week.",
             lists.good_in_junk,
         ),
         _listing(
@@ -38,7 +41,25 @@ def to_act_on(lists: MessageLists) -> list[Listing]:
             f"To rescue one, open {junk} and move it to the inbox, before your provider empties "
             "that folder. On a computer, `hamkeep undo` takes its number."
             + (f" Further down: {others:,} more." if others else ""),
-            lists.moved[:FIRST_MOVES],
+            moves[:FIRST_MOVES],
+        ),
+        _listing(
+            f"Impostors, moved to {junk}",
+            "These pose as senders you know. If one might be real, ask that sender by another way "
+            "before you move it back or follow its links.",
+            impostors,
+        ),
+        _listing(
+            "A familiar name on a new address",
+            "These were not moved, as people do change their address. If one asks for money or a "
+            "password, check with the sender at the address that you know.",
+            lists.namesakes,
+        ),
+        _listing(
+            f"Rescued from {junk}",
+            "Another filter had junked these, but they come from senders you know. If you do not "
+            f"want one, move it back to {junk}.",
+            lists.returned,
         ),
         _listing(
             "Would have been moved",
@@ -46,7 +67,7 @@ def to_act_on(lists: MessageLists) -> list[Listing]:
             lists.would_move,
         ),
         _listing(
-            "Probable spam still in the inbox",
+            "Possible spam still in the inbox",
             f"If it is spam, move it to {junk}, and hamkeep learns from it.",
             lists.spam_in_inbox,
         ),
@@ -56,7 +77,8 @@ def to_act_on(lists: MessageLists) -> list[Listing]:
 
 def other_moves(lists: MessageLists) -> list[Listing]:
     advice = "Again the least sure first. Those that you have rescued or deleted come last."
-    listing = _listing("The other moves", advice, lists.moved[FIRST_MOVES:])
+    _, moves = _impostors_and_others(lists)
+    listing = _listing("The other moves", advice, moves[FIRST_MOVES:])
     return [listing] if listing.rows else []
 
 
@@ -68,12 +90,25 @@ def _listing(title: str, advice: str, records: Sequence[Record]) -> Listing:
     return Listing(title, advice, [Row(record, _note(record)) for record in records])
 
 
+def _impostors_and_others(lists: MessageLists) -> tuple[list[Record], list[Record]]:
+    """Impostors stand apart, so that nobody takes them for close calls and rescues them."""
+
+    def is_impostor(record: Record) -> bool:
+        return record.reason in (Reason.FORGED, Reason.LOOK_ALIKE) and record.correction is None
+
+    return list(filter(is_impostor, lists.moved)), list(filterfalse(is_impostor, lists.moved))
+
+
 def _note(record: Record) -> str:
-    """What has become of it, or else why it was called spam if that was not its score."""
+    """What has become of it; or else whom it poses as, or a reason other than its score."""
     if record.moved_at is not None and is_settled(record):
         if record.correction:
             return CORRECTIONS[record.correction]
         return "since deleted" if record.deleted_at else "since taken out"
+    if record.returned_at is not None:
+        return "junked again since" if record.place == "junk" else ""
+    if record.namesake and record.reason != Reason.FORGED:
+        return f"bears the name of {defused(record.namesake)}"
     if record.called_spam and record.reason != Reason.HIGH_SCORE:
         return record.reason_in_words or ""
     return ""

@@ -53,8 +53,10 @@ class Composer:
         page.add_related(chart, "image", "png", cid=chart_id, disposition="inline")
         return message
 
-    def digest(self, lists: MessageLists, start: float, end: float) -> EmailMessage:
-        title = sections.digest_title(lists)
+    def digest(self, lists: MessageLists, start: float, end: float) -> EmailMessage | None:
+        """None if the lists are empty."""
+        if not (title := sections.digest_title(lists)):
+            return None
         message = self._envelope(self._for_account("digest"), title)
         values = {"title": title, "start": start, "end": end, "lists": lists}
         self._write_with_lists(message, "digest", values, lists)

@@ -29,6 +29,7 @@ _WORDS = {
     "unjudged": ("New mail was not judged", ""),
     "brake": ("The brake stopped the moving", ""),
     "vanishing": ("Moved mail may be out of your sight", ""),
+    "trash_unreliable": ("Trash holds good mail too", ""),
     "move_refused": ("The server refused a move", ""),
     "model_rejected": (
         "A new model was rejected",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.records import DAY, OUTAGES, WEEK, Incident, IncidentKind, Record
+from hamkeep.daemon.records import DAY, OUTAGES, WEEK, Incident, IncidentKind
 from hamkeep.daemon.report import routes
 from hamkeep.daemon.report.timetable import Timetable
 from hamkeep.daemon.store.metadata import Metadata
@@ -63,9 +63,7 @@ def due_to_user(state: AccountState) -> list[Mailing]:
     mailings = [Mailing(notice, began_at, began_at) for notice, began_at in untold.items()]
     # Reports wait for a connection, as they would lack the user's latest corrections.
     if not routes.is_out_of_reach(state.account, state):
-        weekly, digest = _periodic(state, "weekly"), _periodic(state, "digest")
-        mailings += [weekly] if weekly else []
-        mailings += [digest] if digest and moved_during(state, digest) else []
+        mailings += filter(None, (_periodic(state, "weekly"), _periodic(state, "digest")))
     if mailings and routes.is_open(routes.to_user(state.config, state.account), state):
         return mailings
     return []
@@ -97,15 +95,6 @@ def next_report_at(state: AccountState) -> float | None:
 def note_sent(state: AccountState, mailing: Mailing) -> None:
     ends = [*_sent(state, mailing.kind), mailing.end]
     _log_of(state, mailing.kind).set_mailings_sent(mailing.kind, ends[-_REMEMBERED:])
-
-
-def moved_during(state: AccountState, mailing: Mailing) -> list[Record]:
-    """The moves of that time that the user has not corrected."""
-    return [
-        record
-        for record in state.store.messages.moved(mailing.start)
-        if mailing.start < (record.moved_at or 0) <= mailing.end and record.correction is None
-    ]
 
 
 def _urgent(state: AccountState) -> Iterator[tuple[Notice, Incident]]:

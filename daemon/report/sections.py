@@ -28,12 +28,18 @@ class Figure(NamedTuple):
 
 def headline(report: Report) -> Headline:
     """The week in plain words, with no ratio."""
-    sentences = [*_state_of_filter(report), *_what_happened(report.period)]
+    sentences = [*_state_of_filter(report), *_what_happened(report.period), *_junk(report)]
     return Headline(*_verdict_on_week(report), " ".join(sentences))
 
 
 def digest_title(lists: MessageLists) -> str:
-    return f"{count(len(lists.moved), 'message')} moved to Junk"
+    """Empty if the digest is."""
+    parts = (
+        (len(lists.moved), "moved to Junk"),
+        (len(lists.returned), "rescued from Junk"),
+        (len(lists.good_in_junk), "in Junk that may be good"),
+    )
+    return ", ".join(f"{count(number, 'message')} {words}" for number, words in parts if number)
 
 
 def tips(report: Report) -> Iterator[str]:
@@ -68,7 +74,7 @@ def caveats(period: Tally) -> Iterator[str]:
         "hamkeep knows of a mistake only when you correct it, so the truth may lie anywhere in "
         "these ranges: 95% Wilson intervals, widened for the mail in doubt. "
         f"Moves that nobody has checked, counted as spam: {period.unchecked:,}. "
-        f"Messages left that you deleted or have not read, counted as good: "
+        f"Messages left, then deleted or unread, counted as good: "
         f"{period.maybe_missed:,}."
     )
     if period.presumed_missed:
@@ -122,6 +128,8 @@ def _verdict_on_week(report: Report) -> tuple[Tone, str]:
         return "warning", f"{count(period.taken_back, 'move')} taken back"
     if mode == "learning":
         return "neutral", "Still learning"
+    if not seen.called_spam and report.returned:
+        return "good", f"{count(report.returned, 'message')} rescued from Junk"
     if not seen.called_spam:
         return "neutral", "Nothing was moved"
     if estimates.precision(period).unverified:
@@ -140,13 +148,21 @@ def _state_of_filter(report: Report) -> Iterator[str]:
 def _what_happened(period: Tally) -> Iterator[str]:
     seen = period.confusion
     if not period.judged:
-        yield "No new mail was judged."
+        yield "No new mail was judged in the inbox."
         return
     yield f"Of {count(period.judged, 'new message')}, hamkeep {_moved(period)} {period.moved:,}."
     if seen.false_positives:
         yield f"You {'kept' if period.dry_run else 'rescued'} {seen.false_positives:,}."
     if junked := seen.false_negatives - period.presumed_missed:
         yield f"At least {count(junked, 'spam')} got through."
+
+
+def _junk(report: Report) -> Iterator[str]:
+    junk = report.lists.junk_folder
+    if report.returned:
+        yield f"hamkeep rescued {report.returned:,} that another filter had put in {junk}."
+    if waiting := len(report.lists.good_in_junk):
+        yield f"{count(waiting, 'message')} in {junk} may be good."
 
 
 def _moved(period: Tally) -> str:

@@ -25,6 +25,7 @@ class AccountSummary:
     # As in `Status`, or "stopped" if its server or its state is out of reach.
     mode: str
     period: Tally
+    returned: int
     problems: list[str]
 
 
@@ -44,6 +45,8 @@ class Summary:
             f"{count(sum(p.confusion.false_positives for p in periods), 'good message')} called "
             f"spam, and {count(sum(p.confusion.false_negatives for p in periods), 'spam')} missed."
         )
+        if returned := sum(account.returned for account in self.accounts):
+            text += f" hamkeep rescued {returned:,} that another filter had junked."
         accounts = count(len(self.accounts), "account")
         if troubled := sum(bool(account.problems) for account in self.accounts):
             return Headline("warning", f"Problems in {troubled:,} of {accounts}", text)
@@ -63,9 +66,9 @@ def _account(
             report = contents.figures_only(state, start, end)
             titles = [*_neglect(state), *(problem.title for problem in problems_in(report))]
             mode = "stopped" if routes.is_out_of_reach(account, state) else report.status.mode
-            return AccountSummary(account.name, mode, report.period, titles)
+            return AccountSummary(account.name, mode, report.period, report.returned, titles)
     except HamkeepError:
-        return AccountSummary(account.name, "stopped", tally([], start, end), [UNUSABLE_STATE])
+        return AccountSummary(account.name, "stopped", tally([], start, end), 0, [UNUSABLE_STATE])
 
 
 def _neglect(state: AccountState) -> Iterator[str]:

@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 from email.policy import SMTP
@@ -10,6 +11,7 @@ from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.report.delivery import send_now
 from hamkeep.daemon.runtime.supervisor import Supervisor
+from tests.daemon.letters import CODE, letter, own_letter
 from tests.report.weeks import read, text_of
 from tests.support.waiting import wait_until
 
@@ -76,6 +78,27 @@ def test_a_digest_lists_the_days_moves(trained):
     (digest,) = trained.at(days=1, hours=1).run().at(days=2, hours=1).run().own_mail()
     assert read(digest)["Subject"] == "hamkeep digest: 1 message moved to Junk"
     assert f"#{trained.record(spam).id} " in text_of(digest)
+
+
+def test_rescues_and_impostors_show_before_there_is_a_model(blank):
+    friend, bank = "ann@friend.example", "codes@northbank.example"
+    blank.configure(report={"daily_digest": True})
+    blank.deliver(own_letter(friend), "Sent")
+    blank.keep([letter(friend), *(letter(bank, CODE, name="Northbank") for _ in range(8))])
+    blank.run().at(hours=2)
+    rescued = blank.deliver(letter(friend), "Junk")
+    doubtful = blank.deliver(letter(friend, checks="none"), "Junk")
+    impostor = blank.deliver(letter("codes@northbank-login.example", CODE, name="Northbank"))
+    digest, report = blank.run().at(days=1, hours=1).run().at(weeks=1, hours=1).run().own_mail()
+    in_order = [str(blank.record(raw).id) for raw in (doubtful, impostor, rescued)]
+    for raw in (digest, report):
+        assert re.findall(r"#(\d+)", text_of(raw)) == in_order
+    assert read(digest)["Subject"].endswith(
+        "1 message rescued from Junk, 1 message in Junk that may be good"
+    )
+    words = " ".join(text_of(report).split())
+    assert "hamkeep moved 1. hamkeep rescued 1 that another filter had put in Junk." in words
+    assert "Moved 1 0 Left 0 0" in words
 
 
 def test_a_report_is_neither_moved_nor_learned_but_a_forgery_is(trained):

@@ -36,6 +36,14 @@ def test_missed_spam_that_is_not_junked_widens_the_recall(missed):
     assert estimates.f1(week).unverified
 
 
+def test_a_known_senders_mail_is_in_doubt_only_if_deleted_unread():
+    assert [week_of([facts | {"reason": "regular"}]).maybe_missed for facts in NOT_KEPT] == [
+        0,
+        1,
+        0,
+    ]
+
+
 def test_a_user_who_checks_everything_gets_plain_wilson_intervals():
     week = week_of([*[OPENED] * 70, RESCUED, *[JUNKED] * 5, *[KEPT] * 200])
     seen = Confusion(70, 1, 5, 200)

@@ -138,3 +138,5 @@ def test_the_command_shows_the_summary(home):
     assert [(each["name"], each["problems"]) for each in accounts] == [
         (name, ["hamkeep has not seen this mailbox yet"]) for name in home.people
     ]
+    assert "inbox of keeper" in home.keeper.hamkeep.run("report", "--summary", "--send").stdout
+    assert home.subjects() == [[], [], ["hamkeep summary"]]

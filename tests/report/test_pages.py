@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import replace
 from types import SimpleNamespace
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from hamkeep.cli.report_json import as_json
-from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore
+from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore, IncidentKind
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, short_percent
 from hamkeep.daemon.report.mail import Composer
@@ -101,20 +102,30 @@ def test_the_lists_hold_what_is_still_worth_a_look(state):
         "purged": MOVED | {"deleted_at": NOW},
         "old": MOVED | {"judged_at": NOW - 2 * WEEK, "moved_at": NOW - 2 * WEEK},
         "unsure": {"verdict": "unsure", "score": 0.3},
+        "read": {"verdict": "unsure", "read": True},
         "held": {"verdict": "spam", "score": 3},
         "answered": {"verdict": "unsure", "correction": "kept"},
         "doubted": {"origin": "history"},
         "wronged": {"origin": "provider", "place": "junk"},
         "good": {},
+        "unwanted": MOVED | {"score": None, "threshold": None, "reason": "unwanted"},
+        "impostor": MOVED | {"score": -2, "reason": "look_alike", "namesake": "me@bank.example"},
+        "namesake": {"namesake": "ann@friends.example", "correction": "kept"},
+        "returned": {"origin": "provider", "returned_at": NOW},
+        "phish": {"origin": "provider", "place": "junk", "verdict": "spam", "reason": "forged"},
     }.items():
         record = state.store.messages.add(judged(subject=subject, **facts))
-        if subject in ("doubted", "wronged"):
+        if subject in ("doubted", "wronged", "phish"):
             state.store.metadata.model_at = 1
             state.store.held_out.add(1, [HeldOutScore(record.id, 1, doubted=True)])
-    titles_and_subjects = re.findall(r'MOVED|MAY|PROBABLE|(?<=")\w+(?=")', words(state))
-    assert " ".join(titles_and_subjects) == (
-        "MAY wronged MOVED close sure opened blocked purged PROBABLE held unsure doubted"
+    titles_and_subjects = re.findall(
+        r'LEAST|MAY|IMPOSTORS|FAMILIAR|RESCUED|POSSIBLE|(?<=")\w+(?=")', words(state)
     )
+    assert " ".join(titles_and_subjects) == (
+        "MAY wronged LEAST close sure opened unwanted blocked purged IMPOSTORS impostor "
+        "FAMILIAR namesake RESCUED returned POSSIBLE held unsure doubted"
+    )
+    assert "bears the name of ann@friends[.]example" in words(state)
 
 
 @pytest.mark.parametrize(
@@ -166,6 +177,13 @@ def test_a_model_falls_short_only_beyond_chance(state, lost, ham, precision, fal
     status = replace(report.status, model=SimpleNamespace(summary=summary))
     kinds = [problem.kind for problem in problems_in(replace(report, status=status))]
     assert kinds == ["target_out_of_reach"] * falls_short
+
+
+@pytest.mark.parametrize("kind", get_args(IncidentKind))
+def test_every_incident_has_a_title_of_its_own_that_quotes_nobody(state, kind):
+    state.store.incidents.begin(kind, "a secret", NOW - DAY)
+    (problem,) = problems_in(last_seven_days(state))
+    assert not re.search("secret|Something", problem.title)
 
 
 def test_problems_come_with_what_to_do(state):

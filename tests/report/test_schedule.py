@@ -13,7 +13,7 @@ from hamkeep.daemon.report.schedule import (
     next_report_at,
     note_sent,
 )
-from tests.report.stored import MOVED, NOW, judged, open_state
+from tests.report.stored import NOW, open_state
 from tests.report.weeks import START
 
 MONDAY = START.timestamp()
@@ -114,13 +114,11 @@ def test_a_honeypot_gets_nothing(tmp_path):
     assert poll(tmp_path, [NOW, NOW + WEEK], account={"honeypot": True}) == []
 
 
-def test_a_digest_follows_only_a_day_with_moves(tmp_path):
-    with open_state(tmp_path) as state:
-        state.store.messages.add(judged(**MOVED | {"moved_at": NOW + 1.5 * DAY}))
-    looks = [NOW + n * DAY / 2 for n in range(10)]
+def test_a_digest_is_due_each_day_for_those_who_ask(tmp_path):
+    looks = [NOW + n * DAY / 2 for n in range(6)]
     assert poll(tmp_path, looks) == []
     sent = poll(tmp_path, looks, daily_digest=True)
-    assert [(each.kind, each.end) for each in sent] == [("digest", NOW + 2 * DAY)]
+    assert sent == [("digest", NOW + n * DAY, NOW + (n + 1) * DAY) for n in range(2)]
 
 
 @pytest.mark.parametrize("kind", ["disconnected", "refused", "fault", "move_refused"])

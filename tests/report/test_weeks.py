@@ -36,7 +36,9 @@ class Diary:
     def receive(self, week, ham, spam):
         """Returns the letters that hamkeep moved, and those that it left."""
         scene = self.scene.at(weeks=week, days=1)
-        raws = [scene.deliver(scene.mail.ham()) for _ in range(ham)]
+        # All from strangers: a regular's unread mail would not be in doubt.
+        senders = [f"person{week}-{n}@firm{week}-{n}.example" for n in range(ham)]
+        raws = [scene.deliver(scene.mail.ham(sender=sender)) for sender in senders]
         raws += [scene.deliver(scene.spam(sender=scene.stranger())) for _ in range(spam)]
         scene.deliver(scene.mail.spam(), "Junk")  # the provider's catch
         in_junk = {stored.raw for stored in scene.run().user.messages("Junk").values()}

@@ -65,7 +65,7 @@ _RANKING = {
     Reason.LOW_SCORE: (Verdict.HAM, "it looks like your good mail"),
     Reason.NO_MODEL: (Verdict.HAM, "there is no model to score it yet"),
 }
-_KNOWN_SENDER = frozenset((Reason.ALLOWED, Reason.TRUSTED, Reason.REGULAR))
+KNOWN_SENDER = frozenset((Reason.ALLOWED, Reason.TRUSTED, Reason.REGULAR))
 
 # The reasons that an account has, apart from the score.
 Overrides = frozenset[Reason]
@@ -88,7 +88,7 @@ def decide(
 
 def is_from_known_sender(overrides: Overrides) -> bool:
     """Whether it is the genuine mail of an allowed sender, a correspondent or a regular."""
-    return not overrides.isdisjoint(_KNOWN_SENDER)
+    return not overrides.isdisjoint(KNOWN_SENDER)
 
 
 def deserves_rescue(

@@ -73,7 +73,7 @@ def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
     spams = (blank.mail.spam() for _ in range(200))
     unsure = blank.deliver(next(r for r in spams if 0 < model.score(parse(r)) < model.threshold))
     assert (blank.run().record(unsure).verdict, blank.user.where(unsure)) == ("unsure", ["INBOX"])
-    assert "Probable spam" not in blank.hamkeep.run("report").stdout
+    assert "POSSIBLE SPAM" not in blank.hamkeep.run("report").stdout
     for command in ("status", "doctor", "report", "train"):
         shown = " ".join(blank.hamkeep.run(command, status=None).stdout.split())
         assert "good mail from more senders" in shown, command
