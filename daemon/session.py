@@ -67,7 +67,7 @@ class Session:
     def step(self) -> bool:
         """Do the most urgent bounded piece of work. Returns whether there was any."""
         self._heartbeat()
-        if self.state.store.copies.urgent_left(self.state.clock()):
+        if self.state.store.copies.urgent_left(self.state.clock(), but_large=True):
             return self._take_arrivals()
         if self._filter_pending() or self._take_arrivals() or self.take_history():
             return True

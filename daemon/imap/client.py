@@ -3,6 +3,7 @@
 Nothing here can issue a bare EXPUNGE or CLOSE, and reading sets no flag.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -18,6 +19,7 @@ from hamkeep.daemon.imap.folders import Folders
 from hamkeep.daemon.imap.protocol import Connection
 from hamkeep.daemon.imap.replies import Fetched
 from hamkeep.daemon.imap.selection import Selection
+from hamkeep.daemon.imap.structure import Leaf, leaves_of
 from hamkeep.daemon.records import Flags, MessageInfo
 
 # Keeps a command under the 8 KB that servers must accept.
@@ -26,6 +28,7 @@ UIDS_PER_COMMAND = 500
 _UIDS_PER_SEARCH = 50_000
 # Enough to single out several messages that the server will not describe, by halving the request.
 _MOST_REFUSALS = 40
+_PIECE = re.compile(rb"BODY\[\](?:<(\d{1,20})>)?")
 
 
 class Client:
@@ -130,16 +133,37 @@ class Client:
     def headers(self, uids: Sequence[int], limit: int) -> dict[int, bytes]:
         return self._section(uids, "HEADER", limit)
 
-    def beginnings(self, uids: Sequence[int], limit: int) -> dict[int, bytes]:
-        """The first `limit` bytes of each message."""
+    def messages(self, uids: Sequence[int], limit: int | None = None) -> dict[int, bytes]:
+        """Each whole, or else its first `limit` bytes."""
         return self._section(uids, "", limit)
 
-    def _section(self, uids: Sequence[int], section: str, limit: int) -> dict[int, bytes]:
+    def _section(self, uids: Sequence[int], section: str, limit: int | None) -> dict[int, bytes]:
+        partial = f"<0.{limit}>" if limit else ""
+        try:
+            found = list(self._fetch(uids, f"BODY.PEEK[{section}]{partial}"))
+        except CommandUnsupported:
+            if not partial:
+                raise
+            return self._section(uids, section, None)
         return {
             uid: value
-            for uid, item in self._fetch(uids, f"BODY.PEEK[{section}]<0.{limit}>")
+            for uid, item in found
             for key, value in item.items()
             if key.startswith(b"BODY[") and isinstance(value, bytes)
+        }
+
+    def leaves(self, uids: Sequence[int]) -> dict[int, list[Leaf]]:
+        found = self._fetch(uids, "BODYSTRUCTURE")
+        return {uid: leaves_of(item.get(b"BODYSTRUCTURE")) for uid, item in found}
+
+    def ranges(self, uid: int, ranges: Sequence[range]) -> dict[int, bytes]:
+        """Pieces of one message, by the offset that the server gives for each."""
+        items = [f"BODY.PEEK[]<{each.start}.{len(each)}>" for each in ranges]
+        return {
+            int(match[1] or 0): value
+            for _, item in self._fetch([uid], *items)
+            for key, value in item.items()
+            if (match := _PIECE.fullmatch(key)) and isinstance(value, bytes)
         }
 
     def _fetch(self, uids: Sequence[int], *items: str) -> Iterator[tuple[int, Fetched]]:

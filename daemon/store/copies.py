@@ -16,6 +16,8 @@ _URGENCY = """
     CASE WHEN deleted THEN 0 WHEN role = 'sent' THEN 1 WHEN role = 'junk' THEN 2
     WHEN role = 'filtered' THEN 3 WHEN role = 'trash' THEN 5 WHEN role = 'all' THEN 6 ELSE 4 END
 """
+# Large new mail may take seconds to download, so the small is read and judged first.
+_CAN_WAIT = "(role = 'filtered' AND fresh AND NOT deleted AND size > 500000)"
 
 
 class Folders:
@@ -85,13 +87,12 @@ class Copies:
 
     def next_arrivals(self, now: float, limit: int) -> list[Copy]:
         """The most urgent arrivals still to be read, all of one folder."""
-        order = f"ORDER BY {_URGENCY}, folder, uid LIMIT ?"
-        copies = self._select(f"{_UNREAD} AND {_NEWS} {order}", now, limit)
-        return [
-            copy
-            for copy in copies
-            if (copy.folder, copy.deleted) == (copies[0].folder, copies[0].deleted)
-        ]
+        waiting = f"{_UNREAD} AND {_NEWS}"
+        kind = f"folder, deleted, {_CAN_WAIT}"
+        order = f"ORDER BY {_URGENCY}, {_CAN_WAIT}, folder"
+        first = f"SELECT {kind} FROM copies WHERE {waiting} {order} LIMIT 1"
+        alike = f"{waiting} AND ({kind}) = ({first})"
+        return self._select(f"{alike} ORDER BY uid LIMIT ?", now, now, limit)
 
     def next_history(self, now: float, limit: int) -> list[Copy]:
         """The newest unread history of Sent, or else of the folder that is least far along."""
@@ -112,9 +113,9 @@ class Copies:
         )
         return int(self._db.value(query))
 
-    def urgent_left(self, now: float) -> bool:
-        query = f"SELECT 1 FROM copies WHERE {_UNREAD} AND {_NEWS} AND {_URGENCY} <= 3 LIMIT 1"
-        return bool(self._db.value(query, now))
+    def urgent_left(self, now: float, *, but_large: bool = False) -> bool:
+        urgent = f"{_UNREAD} AND {_NEWS} AND {_URGENCY} <= 3 AND NOT (? AND {_CAN_WAIT})"
+        return bool(self._db.value(f"SELECT 1 FROM copies WHERE {urgent} LIMIT 1", now, but_large))
 
     def unidentified(self, folder: str) -> set[float]:
         """The dates of the copies in the folder that are still to be read."""

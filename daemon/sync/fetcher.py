@@ -18,17 +18,18 @@ from hamkeep.daemon.records import DAY, MINUTE, Clock, Copy, DailyDownload
 from hamkeep.daemon.rules.downloads import is_error_notice, is_the_message
 from hamkeep.daemon.rules.fingerprint import header_digest
 from hamkeep.daemon.store import Store
+from hamkeep.daemon.sync.downloader import SMALL_MESSAGE_BYTES, Downloader, Downloads
+from hamkeep.daemon.sync.gaps import Abridged
 from hamkeep.daemon.sync.identify import register, register_sent
 from hamkeep.daemon.sync.recorder import Recorder
-from hamkeep.trainer.mail.message import MAX_MESSAGE_BYTES
 
 # New mail waits for a batch of history to end, so those are smaller.
 _BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
-_BATCH_BYTES = 8 * 1024 * 1024
+_BATCH_BYTES = 4 * 1024 * 1024
 # Gmail locks an account that downloads about 2,500 MB in a day, and the user's clients need some.
 _HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
 _PROMPT_ATTEMPTS = 5
-_HEADER_BYTES = min(MAX_MESSAGE_BYTES, 256 * 1024)
+_HEADER_BYTES = 256 * 1024
 
 
 class Fetcher:
@@ -48,6 +49,7 @@ class Fetcher:
         self._own_addresses = own_addresses
         self._client = client
         self._recorder = recorder
+        self._downloader = Downloader(client, store.metadata, clock)
 
     def take_arrivals(self) -> bool:
         """Returns whether there were any."""
@@ -77,7 +79,8 @@ class Fetcher:
         """Returns the number of bytes downloaded."""
         try:
             known, downloaded = self._download(batch)
-            missing = self._record(batch, known, downloaded)
+            taken = [copy for copy in batch if copy.uid in known or copy.uid in downloaded]
+            missing = self._record(taken, known, downloaded) if taken else []
             still_there = self._client.available_flags([copy.uid for copy in missing])
         except (Throttled, MailboxUnreachable, sqlite3.Error, OSError):
             raise  # No message is to blame.
@@ -99,10 +102,10 @@ class Fetcher:
             # One that has just been moved is no trouble: the next look finds where it went.
             cause = "the server does not send its content" if copy.uid in still_there else None
             self._put_off([copy], cause)
-        return sum(map(len, downloaded.values()))
+        return sum(len(piece) for each in downloaded.values() if each for piece in each.pieces)
 
     def _record(
-        self, batch: Sequence[Copy], known: dict[int, int], downloaded: dict[int, bytes]
+        self, batch: Sequence[Copy], known: dict[int, int], downloaded: Downloads
     ) -> list[Copy]:
         """Returns the copies that the server left out, or sent something else for."""
         missing = []
@@ -110,9 +113,9 @@ class Fetcher:
             for copy in batch:
                 if copy.uid in known:
                     self._recorder.record_sighting(copy, self._store.messages.get(known[copy.uid]))
-                elif (raw := downloaded.get(copy.uid)) is None:
+                elif (message := downloaded[copy.uid]) is None:
                     missing.append(copy)
-                elif is_the_message(raw, copy):
+                elif is_the_message(raw := message.filled(), copy):
                     self._take_in(copy, raw)
                 elif is_error_notice(raw) and copy.role not in ("filtered", "junk"):
                     self._store.copies.remove(copy)  # An appointment or a contact, and no mail.
@@ -121,7 +124,7 @@ class Fetcher:
             self._recorder.record_mass_moves(batch[0].found_at)
         return missing
 
-    def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], dict[int, bytes]]:
+    def _download(self, batch: Sequence[Copy]) -> tuple[dict[int, int], Downloads]:
         """By UID: the messages known by date, size and header, and the content of the others."""
         folder = batch[0].folder
         if self._client.selected != folder:
@@ -129,7 +132,8 @@ class Fetcher:
             if self._client.open(folder).uidvalidity != expected:
                 raise ConnectionLost(f"the server renumbered {printable(folder)}")
         if batch[0].role == "sent":
-            return {}, self._client.headers([copy.uid for copy in batch], _HEADER_BYTES)
+            found = self._client.headers([copy.uid for copy in batch], _HEADER_BYTES)
+            return {}, {c.uid: Abridged([found[c.uid]]) if c.uid in found else None for c in batch}
         alike = {
             c.uid: self._store.messages.with_date_and_size(c.received_at, c.size) for c in batch
         }
@@ -140,8 +144,8 @@ class Fetcher:
             same = [record for record in alike[uid] if record.fingerprint.startswith(digest)]
             if len(same) == 1:
                 known[uid] = same[0].id
-        unknown = [copy.uid for copy in batch if copy.uid not in known]
-        return known, self._client.beginnings(unknown, MAX_MESSAGE_BYTES)
+        unknown = [copy for copy in batch if copy.uid not in known]
+        return known, self._downloader.download(unknown, _BATCH_BYTES)
 
     def _take_in(self, copy: Copy, raw: bytes) -> None:
         if copy.role == "sent":
@@ -165,7 +169,7 @@ class Fetcher:
 
 
 def _trim(copies: Sequence[Copy]) -> Sequence[Copy]:
-    """As many as fit one request. One that has failed before goes alone."""
+    """As many as may fit one batch. One that has failed before goes alone."""
     untried = list(takewhile(lambda copy: copy.attempts == 0, copies))
-    totals = accumulate(min(copy.size, MAX_MESSAGE_BYTES) for copy in untried)
+    totals = accumulate(min(copy.size, SMALL_MESSAGE_BYTES) for copy in untried)
     return copies[: max(1, sum(total <= _BATCH_BYTES for total in totals))]

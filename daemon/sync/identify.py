@@ -10,6 +10,7 @@ from hamkeep.daemon.rules.fingerprint import Identity, identify
 from hamkeep.daemon.rules.sender_history import boundary_of, with_sender
 from hamkeep.daemon.rules.sent_mail import is_written_in_person, own_address_in
 from hamkeep.daemon.store import Store
+from hamkeep.trainer.mail.file_kinds import ENDS_ONLY
 from hamkeep.trainer.mail.message import Message, parse
 
 _LONGEST_FIELD = 320
@@ -81,13 +82,20 @@ def _rewritten(store: Store, copy: Copy, marks: str, message: Message) -> Record
         # A client may drop postmarks, but only another delivery adds one.
         if set(marks.split()) <= set(record.postmarks.split()):
             old = store.extracts.get(record.id)
-            if old and _essence(old) == _essence(message):
+            if old and _essence(old) == _essence(message) and _same_files(old, message):
                 return record
     return None
 
 
 def _essence(message: Message) -> tuple[object, ...]:
     return message.sender, message.recipients, _visible_content(message)
+
+
+def _same_files(old: Message, new: Message) -> bool:
+    """An extract from version 0.1 has other checksums for large files, so there names must do."""
+    if max(_checksums(old), default=0) < ENDS_ONLY <= max(_checksums(new), default=0):
+        return sorted(f.name for f in old.attachments) == sorted(f.name for f in new.attachments)
+    return _checksums(old) == _checksums(new)
 
 
 def _is_own_mail(store: Store, message: Message) -> bool:
@@ -97,9 +105,13 @@ def _is_own_mail(store: Store, message: Message) -> bool:
 
 def _own_digest(message: Message) -> bytes:
     """Of what a reader sees: relays rewrite headers and MIME, and a stranger can copy them."""
-    return blake2b(ascii(_visible_content(message)).encode(), digest_size=16).digest()
+    content = (*_visible_content(message), _checksums(message))
+    return blake2b(ascii(content).encode(), digest_size=16).digest()
 
 
 def _visible_content(message: Message) -> tuple[object, ...]:
-    files = sorted(attachment.checksum for attachment in message.attachments)
-    return message.subject, message.text.split(), len(message.links), len(message.images), files
+    return message.subject, message.text.split(), len(message.links), len(message.images)
+
+
+def _checksums(message: Message) -> list[int]:
+    return sorted(attachment.checksum for attachment in message.attachments)

@@ -1,8 +1,17 @@
 """Which parts of a message are read, going only by what an IMAP server can say about them."""
 
+from binascii import crc32
 from enum import StrEnum
 
-from hamkeep.trainer.mail.limits import MAX_ATTACHMENT_BYTES, MAX_ATTACHMENT_TEXT_BYTES
+from hamkeep.trainer.mail.limits import (
+    FILE_END_BYTES,
+    LARGE_FILE_BYTES,
+    MAX_ATTACHMENT_BYTES,
+    MAX_ATTACHMENT_TEXT_BYTES,
+)
+
+# Set in a checksum that covers only the length and the ends of its file.
+ENDS_ONLY = 1 << 32
 
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 
@@ -47,7 +56,7 @@ def is_body_text(content_type: str, disposition: str | None) -> bool:
 def bytes_to_read(content_type: str, filename: str, disposition: str | None, size: int) -> int:
     """How many of the first bytes of a part that is no multipart can bear on a verdict.
 
-    Only `Attachment.checksum` depends on the others. `size` and the result count the bytes after
+    Only `checksum_of` depends on the others. `size` and the result count the bytes after
     the transfer encoding is undone. If the size is uncertain, pass the least that it can be.
     """
     if is_body_text(content_type, disposition) or content_type == "message/rfc822":
@@ -56,3 +65,11 @@ def bytes_to_read(content_type: str, filename: str, disposition: str | None, siz
     if kind == FileKind.PDF:  # Its table of contents is at its end.
         return size if size <= MAX_ATTACHMENT_BYTES else 0
     return min(size, MAX_ATTACHMENT_TEXT_BYTES) if kind else 0
+
+
+def checksum_of(content: bytes, bytes_read: int) -> int:
+    """It leaves out the middle of a large file, which then need not be downloaded."""
+    if len(content) <= max(LARGE_FILE_BYTES, bytes_read):
+        return crc32(content)
+    ends = content[:FILE_END_BYTES], content[-FILE_END_BYTES:]
+    return ENDS_ONLY | crc32(b"%d %b%b" % (len(content), *ends))

@@ -19,6 +19,8 @@ SHORT_BODY_LETTERS = 300  # About 60 words. With fewer, the attachments and the 
 MAX_ATTACHMENTS_READ = 4
 MAX_ATTACHMENT_BYTES = 1024 * 1024
 MAX_ATTACHMENT_TEXT_BYTES = 256 * 1024
+LARGE_FILE_BYTES = 64 * 1024  # An unread file above this size is known by its length and its ends.
+FILE_END_BYTES = 2 * 1024
 DOCUMENT_SECONDS = 0.4  # Of CPU time, shared between the PDFs and calendars of a message.
 MAX_READING_CHARS = 12_000
 

@@ -28,7 +28,7 @@ class Attachment(NamedTuple):
     content_type: str
     name: str
     checksum: int = 0
-    """Of the content; 0 if there is none or it will not decode."""
+    """By `checksum_of`; 0 if there is none or it will not decode."""
 
 
 @dataclass(frozen=True, slots=True)

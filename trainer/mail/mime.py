@@ -1,6 +1,5 @@
 """A message's body as a flat list of parts, however it is nested or broken."""
 
-import binascii
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from dataclasses import dataclass, replace
 from fast_mail_parser import DecodeError, ParseError, PyLazyMimePart, parse_email_tree, walk
 
 from hamkeep.trainer.mail.charsets import label_in
-from hamkeep.trainer.mail.file_kinds import bytes_to_read, is_body_text
+from hamkeep.trainer.mail.file_kinds import bytes_to_read, checksum_of, is_body_text
 from hamkeep.trainer.mail.headers import Header, read_header, split_message
 from hamkeep.trainer.mail.limits import (
     MAX_DEPTH,
@@ -65,8 +64,8 @@ class Part:
 
     def fill(self, content: bytes) -> None:
         if self.is_attachment:
-            self.checksum = binascii.crc32(content)
             size = bytes_to_read(self.content_type, self.filename, "attachment", len(content))
+            self.checksum = checksum_of(content, size)
             content = content[:size]
         self.content = content
 
@@ -148,7 +147,7 @@ def _without_unread_files(raw: bytes) -> bytes:
             is_read = bytes_to_read(part.content_type, part.filename, "attachment", size)
             # Blanks would mean that this only looks like a part, and is text that a reader sees.
             if not is_read and b" " not in digits:
-                pieces[number] = piece[: end.end()] + b"%08x" % binascii.crc32(digits)
+                pieces[number] = piece[: end.end()] + b"%012x" % checksum_of(digits, 0)
     return b"\n--".join(pieces)
 
 
