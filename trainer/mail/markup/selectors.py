@@ -69,7 +69,7 @@ def parse_selectors(selector_list: str) -> list[Selector]:
     return list(filter(None, map(_parse, short)))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _parse(text: str) -> Selector | None:
     steps = tuple(_STEP.findall(text))
     if not steps or steps[0][0] or any(_UNBOUNDED.search(compound) for _, compound in steps):
@@ -79,7 +79,7 @@ def _parse(text: str) -> Selector | None:
     return Selector((kinds.count("#"), classes, sum(map(str.isalpha, kinds))), steps)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _plan(compound: str) -> tuple[str, int, int, int]:
     """The query for lexbor, and how often it goes through the elements, siblings and attributes."""
     counts_siblings = "-of-type" in compound.lower() or ":nth" in compound.lower()
