@@ -19,10 +19,10 @@ _serial = count()
 
 
 @contextmanager
-def rig(**options):
-    """A Dovecot and the installed command."""
+def rig(kind=Dovecot, **options):
+    """A server and the installed command."""
     with (
-        Dovecot(**options) as server,
+        kind(**options) as server,
         tempfile.TemporaryDirectory() as home,
         Hamkeep(home, show_logs=False) as hamkeep,
     ):

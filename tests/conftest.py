@@ -50,7 +50,7 @@ def pytest_generate_tests(metafunc):
         names = ["dovecot", "pymap"] + ["cyrus"] * everywhere
         if marker := metafunc.definition.get_closest_marker("servers"):
             # Courier waits more than a second at each login.
-            names = [name for name in marker.args or SERVERS if everywhere or name != "courier"]
+            names = marker.args or [name for name in SERVERS if everywhere or name != "courier"]
         metafunc.parametrize("server", names, indirect=True)
 
 

@@ -122,7 +122,9 @@ def check_state(config: Config, account: Account) -> Iterator[Finding]:
     if status.mode == "paused":
         yield Finding("note", "moving", "Moving is paused. `hamkeep resume` ends the pause.")
     for problem in status.problems:
-        yield Finding("note", "daemon", f"Since {local_time(problem.began_at)}: {problem.text}")
+        # The checks of the server have shown whether the other kinds still hold.
+        text = f"Since {local_time(problem.began_at)}: {problem.text}"
+        yield Finding("FAIL" if problem.kind in ("unjudged", "fault") else "note", "daemon", text)
 
 
 def _model(status: Status) -> Finding:

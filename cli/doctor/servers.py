@@ -11,23 +11,28 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.servers import imap_server, tls_context
 from hamkeep.config.text import printable
+from hamkeep.daemon.formatting import count
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import UntrustedServer, connect, hang_up, open_connection
-from hamkeep.daemon.imap.errors import CommandRefused
+from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost
+from hamkeep.daemon.imap.trace import Trace
 from hamkeep.daemon.records import INBOX
 from hamkeep.daemon.report import smtp
 from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
+from hamkeep.daemon.runtime.rehearsal import rehearse
 
 # The rights of RFC 4314.
 _RIGHTS = {"i": "add mail to", "t": "delete mail from", "e": "expunge"}
+_REPORTING = "If it goes on, `hamkeep doctor --trace FILE` makes a record to report."
+_WARNINGS_SHOWN = 5
 
 
-def check_account(config: Config, account: Account) -> Iterator[Finding]:
+def check_account(config: Config, account: Account, trace: Trace | None) -> Iterator[Finding]:
     topic = "connection"
     try:
-        yield from _check_connection(account)
+        yield from _check_connection(account, trace)
         topic = "login"
-        with connect(account, config.state_folder(account)) as client:
+        with connect(account, config.state_folder(account), trace) as client:
             yield Finding("ok", topic, f"as {account.username}")
             topic = "capabilities"
             mailbox = Client(client)
@@ -35,6 +40,8 @@ def check_account(config: Config, account: Account) -> Iterator[Finding]:
             topic = "folders"
             layout = _layout(mailbox, account)
             yield Finding("ok", topic, "\n".join(describe_roles(layout)))
+            topic = "polling"
+            yield from _check_polling(config, account, mailbox)
             topic = "moving"
             if not account.honeypot:
                 yield _check_moving(mailbox, layout)
@@ -44,15 +51,17 @@ def check_account(config: Config, account: Account) -> Iterator[Finding]:
                 yield _check_report(config, account, mailbox)
     except UntrustedServer as error:
         yield Finding("FAIL", "TLS", str(error))
+    except (CommandRefused, ConnectionLost) as error:
+        yield Finding("FAIL", topic, f"{str(error).rstrip('.')}. {_REPORTING}")
     except HamkeepError as error:
         yield Finding("FAIL", topic, str(error))
     except (OSError, IMAPClientError) as error:
         yield Finding("FAIL", topic, f"The connection broke ({printable(str(error))}). Try again.")
 
 
-def _check_connection(account: Account) -> Iterator[Finding]:
+def _check_connection(account: Account, trace: Trace | None) -> Iterator[Finding]:
     server = imap_server(account)
-    client = open_connection(server, tls_context(account.ca_file))
+    client = open_connection(server, tls_context(account.ca_file), trace)
     if server.security == "none":
         encryption = "none, which is safe on loopback"
     else:
@@ -86,6 +95,17 @@ def _layout(mailbox: Client, account: Account) -> FolderRoles:
     if unsure and not find_folder(unsure, listed):
         listed.append(ListedFolder(unsure))  # The daemon will create it.
     return assign_roles(listed, account)
+
+
+def _check_polling(config: Config, account: Account, mailbox: Client) -> Iterator[Finding]:
+    rehearsal = rehearse(config, account, mailbox)
+    folders = count(rehearsal.folders, "folder")
+    yield Finding("ok", "polling", f"read the newest mail of {folders}, and looked for changes")
+    for warning in rehearsal.warnings[:_WARNINGS_SHOWN]:
+        yield Finding("note", "polling", warning)
+    for extension, cause in mailbox.extensions.given_up.items():
+        text = f"{extension} does not work here ({cause}). hamkeep does without it."
+        yield Finding("note", "polling", text)
 
 
 def _check_moving(mailbox: Client, layout: FolderRoles) -> Finding:

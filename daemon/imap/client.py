@@ -216,11 +216,11 @@ class Client:
         with translate_errors("mark a moved message"):
             change(uids, [b"\\Seen"], silent=True)
 
-    def idle(self, seconds: float, interrupt: int) -> None:
-        """Until the server speaks or `interrupt` is readable. The next poll finds what is new."""
+    def idle(self, seconds: float, *interrupts: int) -> None:
+        """Until the server speaks or a descriptor is readable. The next poll finds what is new."""
         try:
             with translate_errors("wait for new mail"):
-                self._connection.wait_for_news(seconds, interrupt)
+                self._connection.wait_for_news(seconds, *interrupts)
         except CommandRefused as error:
             self.extensions.give_up("IDLE", error)
 

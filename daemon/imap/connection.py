@@ -88,6 +88,8 @@ def open_connection(
     server: Server, context: ssl.SSLContext, trace: Trace | None = None
 ) -> Connection:
     """A client that is encrypted as asked, and has sent no secret yet."""
+    if trace:
+        trace.note(f"a new connection, with security: {server.security}")
     try:
         with contextlib.ExitStack() as on_failure:
             client = Connection(server, context, TIMEOUT, trace)

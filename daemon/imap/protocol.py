@@ -185,8 +185,8 @@ class Connection(IMAPClient):  # type: ignore[misc]
     def forget_news(self) -> None:
         self._imap.untagged_responses.clear()
 
-    def wait_for_news(self, seconds: float, interrupt: int) -> None:
-        """IDLE until the server speaks or `interrupt` is readable.
+    def wait_for_news(self, seconds: float, *interrupts: int) -> None:
+        """IDLE until the server speaks or one of the descriptors is readable.
 
         imapclient's own fails on news ahead of the "+", misses buffered lines, and spins after a
         hang-up.
@@ -200,7 +200,7 @@ class Connection(IMAPClient):  # type: ignore[misc]
             stream._check_bye()
             spoke_early = self.has_news()
         if not (spoke_early or stream.has_buffered_input()):
-            select.select([self.socket(), interrupt], [], [], seconds)
+            select.select([self.socket(), *interrupts], [], [], seconds)
         stream.send(b"DONE\r\n")
         self._complete(tag, "IDLE")
 

@@ -24,6 +24,9 @@ class Selection:
         self._extensions = extensions
         self.folder: str | None = None
         self.omits_uidnext = False
+        # Courier, which is also known by a missing UIDNEXT, does not save the UIDs that it gives to
+        # new mail in a folder opened read-only. The next COPY then takes one for another message.
+        self._must_select = b"Courier" in (connection.welcome or b"")
         self._mark = FolderStatus(0, 0, 0, None)
         self._trusted_until = 0.0
         self._may_have_missed_news = False
@@ -37,7 +40,10 @@ class Selection:
     def open(self, folder: str, *, writable: bool = False) -> FolderStatus:
         self.folder, self._may_have_missed_news = None, False
         with translate_errors(f"open {printable(folder)}"):
-            reply = self._connection.open(folder, writable=writable)
+            reply = self._connection.open(folder, writable=writable or self._must_select)
+            if not (reply["UIDNEXT"] or writable or self._must_select):
+                self._must_select = True
+                reply = self._connection.open(folder, writable=True)
             count = replies.last_number(reply["EXISTS"])
             if count is None:
                 raise ValueError("it does not say how many messages there are")

@@ -28,7 +28,7 @@ _PROSE = """
     EXCEEDED EXIST FAILED FAILURE FOLDER FOUND IDLING IN INTERNAL INVALID IS LATER MAILBOX MANY
     MILLISECONDS NOT PERMISSION RATE READY REQUEST SERVER STATE SUCCESS SUCH SUGGESTED SUPPORTED
     SYNTAX TEMPORARY TIME TOO TRY UNKNOWN UNSUPPORTED USER
-    COURIER CYRUS DOVECOT EXCHANGE GIMAP MICROSOFT STALWART ZIMBRA
+    HAMKEEP NAME VENDOR VERSION COURIER CYRUS DOVECOT EXCHANGE GIMAP MICROSOFT STALWART ZIMBRA
 """
 _KEPT_WORDS = frozenset((_PROTOCOL + _PROSE).split())
 # A quoted string, anything with an @ in it, a dotted name or address, or a plain word.
@@ -36,6 +36,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\s"(<@]*+@[^\s")>]*|\w+(?:\.\w+)*|[^
 _DATE_OR_DELIMITER = re.compile(r'"([ \d]?\d-\w{3}-\d{4} [\d:]{8} [-+]\d{4}|\W{0,2})"')
 _LOGIN = re.compile(r"(\S+ (?:LOGIN|AUTHENTICATE \S+))\s.*", re.IGNORECASE | re.DOTALL)
 _NUMBERS_OF_THE_PROTOCOL = re.compile(r"\d+|0\.\d+")
+_TAG = re.compile(r"[A-P]{4}\d+")
 
 
 class Trace:
@@ -79,6 +80,7 @@ class Trace:
         if (
             _KEPT_WORDS.issuperset(words)
             or _NUMBERS_OF_THE_PROTOCOL.fullmatch(token)
+            or (match.start() == 0 and _TAG.fullmatch(token))
             or _DATE_OR_DELIMITER.fullmatch(token)
         ):
             return token

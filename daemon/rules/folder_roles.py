@@ -9,9 +9,11 @@ from hamkeep.config.schema import Account
 from hamkeep.config.text import printable
 from hamkeep.daemon.records import INBOX, Role
 from hamkeep.daemon.rules.folder_names import (
-    GROUPWARE,
+    CALENDAR,
+    CONTACTS,
     JUNK_FOR_WANT_OF_ANOTHER,
     NEVER_READ,
+    OTHER_GROUPWARE,
     WELL_KNOWN,
 )
 
@@ -48,6 +50,11 @@ class ListedFolder:
         root, _, rest = name.partition(self.delimiter or "\0")
         return rest if rest and root in _PERSONAL_ROOTS else name
 
+    @property
+    def top_name(self) -> str:
+        """The bare name of the top folder that this one is, or lies below."""
+        return self.bare_name.partition(self.delimiter or "\0")[0]
+
     def is_below(self, parent: str) -> bool:
         return bool(self.delimiter) and self.name.startswith(parent + self.delimiter)
 
@@ -77,7 +84,7 @@ def assign_roles(
         "unsure": settings.unsure,
     }
     named = {role: _resolve(name, folders, role) for role, name in configured.items() if name}
-    roles = _roles_of(own, named, known_junk)
+    roles = _roles_of(own, named, known_junk, _groupware(listed))
     junk = named.get("junk") or _find_junk(own, roles)
     roles[junk] = "junk"
     roles |= {_resolve(name, folders, "filter"): "filtered" for name in settings.filter}
@@ -120,16 +127,28 @@ def _resolve(name: str, folders: Sequence[ListedFolder], key: str) -> str:
     raise MissingFolder(f"the server has no folder {name!r} (folders.{key} in the config). {hint}")
 
 
+def _groupware(listed: Sequence[ListedFolder]) -> set[str]:
+    """The top folders that hold no mail. Alone, such a name is just somebody's folder."""
+    names = {folder.top_name for folder in listed}
+    calendar, contacts, others = map(names.intersection, (CALENDAR, CONTACTS, OTHER_GROUPWARE))
+    is_groupware = (calendar and contacts) or ((calendar or contacts) and len(others) > 1)
+    return calendar | contacts | others if is_groupware else set()
+
+
 def _roles_of(
-    folders: Sequence[ListedFolder], named: dict[Role, str], known_junk: Collection[str]
+    folders: Sequence[ListedFolder],
+    named: dict[Role, str],
+    known_junk: Collection[str],
+    groupware: Collection[str],
 ) -> dict[str, Role]:
     special = {folder.name: role for folder in folders if (role := _special_role(folder))}
     special |= {name: role for role, name in named.items()}
-    unread = set(NEVER_READ)
-    if {"calendar", "contacts"} <= {folder.bare_name for folder in folders}:
-        unread.update(GROUPWARE)
     read = [
-        f for f in folders if f.bare_name not in unread and not f.attributes & _UNREAD_ATTRIBUTES
+        folder
+        for folder in folders
+        if folder.bare_name not in NEVER_READ
+        and folder.attributes.isdisjoint(_UNREAD_ATTRIBUTES)
+        and folder.top_name not in groupware
     ]
     for folder in read:
         if folder.name in known_junk and _inherited_role(folder, special) == "ordinary":

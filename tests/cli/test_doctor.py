@@ -16,8 +16,8 @@ def test_sound_setup_passes_and_is_left_as_it_was(hamkeep, user):
     before = user.snapshot()
     topics = re.findall(r"^  \w+ +(\w+)", hamkeep.run("doctor").stdout, re.MULTILINE)
     assert " ".join(topics) == (
-        "config permissions service connection TLS login capabilities folders moving senders "
-        "report model"
+        "config permissions service connection TLS login capabilities folders polling moving "
+        "senders report model"
     )
     assert user.snapshot() == before
     assert not hamkeep.state_dir.exists()
@@ -102,3 +102,36 @@ def test_smtp_login_is_tried_without_sending(hamkeep, dovecot_user, tmp_path):
         hamkeep.configure(dovecot_user, report={"smtp": settings})
         assert "rejected the login" in failures(hamkeep)["report"]
     assert postbox.received == []
+
+
+@pytest.mark.servers("cyrus")
+def test_the_commands_of_a_real_poll_are_tried(hamkeep, user, proxy, mail):
+    user.deliver_all([mail.ham(), mail.ham()])
+    hamkeep.configure(user.account(port=proxy.port))
+    proxy.refuse_at("IDLE")
+    assert "IDLE does not work here" in hamkeep.run("doctor").stdout
+    assert proxy.count("UID SEARCH .*MODSEQ") == 2
+    proxy.refuse_at(r"UID FETCH .*BODY\.PEEK\[\]", times=99)
+    assert "new mail would not be judged" in failures(hamkeep)["polling"]
+
+
+def test_the_trace_shows_the_dialogue_and_nothing_private(hamkeep, dovecot, start_proxy, mail):
+    user = dovecot.new_user(
+        ["Junk", "Divorce lawyer"], username="zelda@home.example", password="4711"
+    )
+    user.deliver(mail.ham(subject="Biopsy", body="Oncology"), flags=["mortgage"])
+    proxy, path = start_proxy(dovecot), hamkeep.home / "trace"
+    proxy.inject_at("LOGIN", "* OK Hello zelda, <zelda@home.example> with 4711 from 192.0.2.7")
+    proxy.refuse_at("IDLE", "NO [LIMIT] Try again later", times=2)
+    hamkeep.configure(user.account(port=proxy.port))
+    for _ in range(2):
+        hamkeep.run("doctor", "--trace", path)
+    trace = path.read_text()
+    assert not re.search(
+        r"zelda|example|\b4711|192\.0|Divorce|lawyer|Biopsy|Oncology|mortgage", trace
+    )
+    for expected in ('EXAMINE "INBOX"', "* 1 EXISTS", "BODY.PEEK[]", "NO [LIMIT] Try again later"):
+        assert expected in trace
+    config = hamkeep.config_file.read_text()
+    assert "not a trace" in hamkeep.run("doctor", "--trace", hamkeep.config_file, status=2).stderr
+    assert hamkeep.config_file.read_text() == config

@@ -58,7 +58,6 @@ def test_renumbering_invents_no_correction(scene):
     assert count_moves(scene) == 3
 
 
-@pytest.mark.servers("dovecot", "cyrus", "courier", "gmail", "exchange")
 def test_idle_hears_of_new_mail_before_and_after_a_restart(scene):
     def is_filtered_soon():
         spam = scene.deliver(scene.spam())

@@ -125,23 +125,6 @@ def test_a_message_that_leaves_as_it_is_read_is_not_called_unreadable(trained, l
     assert "cannot read" not in caplog.text
 
 
-@pytest.mark.parametrize("fault", ["refuse_at", "drop_at"])
-def test_an_unreadable_message_stays_and_stops_no_other(trained, line, fault, caplog):
-    bad, spam = trained.deliver(trained.spam()), trained.deliver(trained.spam())
-    uid = min(uid for uid, stored in trained.user.messages().items() if stored.raw == bad)
-    getattr(line, fault)(rf"UID FETCH {uid}\b.*BODY", times=99)
-    for _ in range(4):
-        try:
-            trained.run()
-        except HamkeepError as error:
-            assert "lost the connection" in str(error)
-    assert (trained.user.where(bad), trained.user.where(spam)) == (["INBOX"], ["Junk"])
-    trained.ahead += 600
-    line.heal()
-    assert trained.run().user.where(bad) == ["Junk"]
-    assert caplog.text.count("cannot read message") == 1
-
-
 def test_of_a_big_message_only_the_start_is_downloaded(trained, line):
     spam = trained.deliver(trained.spam() + (b"A" * 76 + b"\r\n") * 200_000)
     line.reset_counts()

@@ -1,5 +1,7 @@
 """A private Courier. It has no MOVE or CONDSTORE, and its IDLE looks for changes once a second."""
 
+import time
+
 from tests.support.process import UNPACKED, ServerProcess, environment_for, why_not_unpacked
 
 ROOT = UNPACKED / "courier"
@@ -56,9 +58,15 @@ class Courier(ServerProcess):
         # As it stands at the end of a LOGIN command.
         self.write(f"{username}/password", f'"{password}"\r')
 
+    def deliver(self, user, raw, folder):
+        """As a mail server does, behind the IMAP server's back."""
+        self.write(f"{self._maildir(user, folder)}/new/{time.time()}.test", raw.decode())
+
+    def _maildir(self, user, folder):
+        return f"{user.username}/Maildir/{folder.removeprefix('INBOX')}"
+
     def renumber(self, user, folder):
         new_validity = user.uidvalidity(folder) + 1
         user.disconnect()
         # The format's version, UIDVALIDITY and the next UID. The lines of the messages are gone.
-        name = f"{user.username}/Maildir/{folder.removeprefix('INBOX')}/courierimapuiddb"
-        self.write(name, f"1 {new_validity} 1\n")
+        self.write(f"{self._maildir(user, folder)}/courierimapuiddb", f"1 {new_validity} 1\n")

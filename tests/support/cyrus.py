@@ -3,7 +3,7 @@
 import grp
 
 from tests.support.process import UNPACKED, ServerProcess, environment_for, why_not_unpacked
-from tests.support.user import USUAL_FOLDERS
+from tests.support.user import SEEN, USUAL_FOLDERS, appendable
 
 ROOT = UNPACKED / "cyrus"
 PROGRAMS = ROOT / "usr/lib/cyrus/bin"
@@ -76,6 +76,9 @@ class Cyrus(ServerProcess):
         database = self.folder / "sasldb2"
         tool = [ROOT / "usr/sbin/saslpasswd2", "-p", "-c", "-f", database]
         self.run_tool(*tool, "-u", domain or "localhost", name, input=password)
+
+    def fill(self, user, folder, messages, *, seen=True):
+        user.deliver_all(map(appendable, messages), folder, flags=[SEEN] * seen)
 
     def create_folder(self, user, name):
         use = rf" (USE (\{name}))" if name in USUAL_FOLDERS else ""

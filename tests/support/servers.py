@@ -59,3 +59,9 @@ class Pymap(Accounts, EmbeddedServer):
             user.rename_folder("Renumbering" + child.removeprefix(folder), child)
         user.move_all("Renumbering", folder)
         user.delete_folder("Renumbering")
+
+    def restart(self):
+        """Its mail is in memory, so all that a client would notice is done: the hang-up."""
+        self.disconnect_users()
+        for writer in list(self._sessions.values()):
+            self._loop.call_soon_threadsafe(writer.transport.abort)

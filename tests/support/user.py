@@ -14,6 +14,13 @@ WAYS_TO_MOVE = ("move", "copy", "append")
 USUAL_FOLDERS = ("Junk", "Trash", "Sent", "Drafts", "Archive")
 
 
+def appendable(raw):
+    """Less what strict servers refuse in real mail: NULs, and header lines that are no fields."""
+    header, gap, body = re.sub(rb"\r\n?", b"\n", raw.replace(b"\0", b"")).partition(b"\n\n")
+    fields = re.findall(rb"^[!-9;-~]+:.*(?:\n[ \t].*)*", header, re.MULTILINE)
+    return b"\n".join(fields) + gap + body
+
+
 class Stored(NamedTuple):
     raw: bytes
     flags: frozenset[str]
