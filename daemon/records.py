@@ -45,6 +45,7 @@ IncidentKind = Literal[
     "fault",
     "folder_refused",
     "unjudged",
+    "second_filter",
     "unreadable",
     "move_refused",
     "brake",

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.mover import Mover
 from hamkeep.daemon.filtering.retries import MoveRetries
-from hamkeep.daemon.filtering.verdicts import Filter
+from hamkeep.daemon.filtering.standby import Standby
+from hamkeep.daemon.filtering.verdicts import Filter, Judged
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
@@ -38,6 +39,7 @@ class Session:
         history = state.config.history_messages
         recorder = Recorder(store, log, now=clock(), history_messages=history)
         self._retries = MoveRetries(store.incidents, log, clock)
+        self._standby = Standby(store, log, clock)
         self.poller = Poller(
             account,
             store,
@@ -54,6 +56,7 @@ class Session:
             client,
             recorder,
             self._retries,
+            self._standby,
             log,
             clock,
             mark_spam_read=account.mark_spam_read,
@@ -72,13 +75,15 @@ class Session:
         if self._filter_pending() or self._take_arrivals() or self.take_history():
             return True
         self._retries.clear_if_over()
+        self._standby.check()
         return self._filter.prepare_some()
 
     def expects_work_soon(self) -> bool:
         """Whether something is about to fall due that the server will not announce again."""
         store, soon = self.state.store, self.state.clock() - _SOON_SECONDS
         is_late = any((late.since or 0) > soon for late in store.metadata.late_mail.values())
-        return is_late or any(move.at > soon for move in store.journal.open())
+        is_moving = any(move.at > soon for move in store.journal.open())
+        return is_late or is_moving or self._standby.has_waiting_mail
 
     def catch_up(self, scope: Scope) -> None:
         """Take in every change that a look finds, and judge nothing."""
@@ -102,6 +107,7 @@ class Session:
         while self.state.store.copies.urgent_left(self.state.clock()):
             self._take_arrivals()
         self._settle()
+        self._standby.check()
 
     def _take_arrivals(self) -> bool:
         self._settle()
@@ -115,9 +121,12 @@ class Session:
 
     def _filter_pending(self) -> bool:
         self._settle()
-        judged = self._filter.judge_pending(but=self._retries.postponed)
-        if not judged:
-            return False
+        judged = self._filter.judge_pending(but=self._retries.postponed | self._standby.postponed())
+        for part in self._standby.in_parts(judged) if judged else ():
+            self._act_on(part)
+        return bool(judged)
+
+    def _act_on(self, judged: Sequence[Judged]) -> None:
         moves = []
         with self.state.store.transaction():
             for before, after in judged:
@@ -132,7 +141,6 @@ class Session:
                     self.state.log.info("would %s %s (%s)", verb, describe(after), why)
         if moves:
             self.carry_out(moves)
-        return True
 
     def _intend(self, record: Record) -> list[Move]:
         layout = self.poller.layout

@@ -1,7 +1,7 @@
 """Moving mail through the journal, so that a crash at any step loses and doubles nothing.
 
 A move counts once the message has been identified by its content in the target folder. COPYUID is
-never used: some servers omit it and some get it wrong.
+never relied on: some servers omit it and some get it wrong.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -11,6 +11,7 @@ from logging import Logger
 from hamkeep.config.text import printable
 from hamkeep.daemon.filtering.read_marks import update_read_marks
 from hamkeep.daemon.filtering.retries import MoveRetries
+from hamkeep.daemon.filtering.standby import Standby
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import CommandRefused
@@ -31,6 +32,7 @@ class Mover:
         client: Client,
         recorder: Recorder,
         retries: MoveRetries,
+        standby: Standby,
         log: Logger,
         clock: Clock,
         *,
@@ -43,6 +45,7 @@ class Mover:
         self._client = client
         self._recorder = recorder
         self._retries = retries
+        self._standby = standby
 
     def intend(self, copies: Sequence[Copy], kind: MoveKind, target: str) -> list[Move]:
         """Write the moves down. They must be committed before `send`."""
@@ -71,10 +74,12 @@ class Mover:
         with self._store.transaction():
             for move in set(batch) - set(wanted):
                 self._give_up(move)
+        new_uids = []
         if wanted:
-            self._client.move_or_copy([move.uid for move in wanted], batch[0].target)
+            new_uids = self._client.move_or_copy([move.uid for move in wanted], batch[0].target)
             with self._store.transaction():
                 self._store.journal.advance(wanted, "sent")
+        self._standby.note_request(batch, len(wanted), new_uids)
 
     def settle(self, *, may_write: bool) -> bool:
         """Finish or close the open moves by the last look. Returns whether the server changed."""

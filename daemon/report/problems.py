@@ -27,6 +27,7 @@ _WORDS = {
     "fault": ("Filtering stopped: a fault in hamkeep", _MAIL_WAITS),
     "folder_refused": ("The server refused to open a folder", _DOCTOR),
     "unjudged": ("New mail was not judged", ""),
+    "second_filter": ("Two filters are working on this mailbox", ""),
     "brake": ("The brake stopped the moving", ""),
     "vanishing": ("Moved mail may be out of your sight", ""),
     "trash_unreliable": ("Trash holds good mail too", ""),

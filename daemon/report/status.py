@@ -20,7 +20,7 @@ Mode = Literal["learning", "filtering", "dry run", "paused", "braked", "honeypot
 _SHOWN = 5
 _POLLS_MISSED = 3
 # These are worth telling, but the filter works.
-_ADVISORY = ("model_rejected", "trash_unreliable", "vanishing")
+_ADVISORY = ("model_rejected", "second_filter", "trash_unreliable", "vanishing")
 _HELD_UP = (
     "the mailbox has not been checked, so new mail is not judged. Either hamkeep has only just "
     "started, or it is held up: look at its log, and restart it."
