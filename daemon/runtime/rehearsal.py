@@ -1,11 +1,13 @@
 """The daemon's own polls, tried on a scratch state, to see whether they work on this server."""
 
 import logging
+import os
 import tempfile
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import NamedTuple
 
+from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import open_account
@@ -30,7 +32,7 @@ def rehearse(config: Config, account: Account, client: Client) -> Rehearsal:
     """Changes nothing on the server. Raises whatever would keep the daemon from filtering."""
     log, logged = logging.Logger("rehearsal", logging.WARNING), BufferingHandler(_MOST_WARNINGS)
     log.addHandler(logged)
-    with tempfile.TemporaryDirectory(prefix="hamkeep-") as scratch:
+    with _scratch_folder(config.state_dir) as scratch:
         settings = {"state_dir": Path(scratch), "history_messages": _MESSAGES_A_FOLDER}
         with open_account(config.model_copy(update=settings), account) as state:
             state.log = log
@@ -49,6 +51,18 @@ def rehearse(config: Config, account: Account, client: Client) -> Rehearsal:
             _check_outcome(state.store)
             folders = len(state.store.folders.all())
     return Rehearsal(folders, list(dict.fromkeys(each.getMessage() for each in logged.buffer)))
+
+
+def _scratch_folder(state_dir: Path) -> tempfile.TemporaryDirectory[str]:
+    """Beside the real state if possible, as a container may have no other place to write."""
+    try:
+        parent = state_dir if os.access(state_dir, os.W_OK) else None
+        return tempfile.TemporaryDirectory(prefix=".hamkeep-", dir=parent)
+    except OSError as error:
+        raise HamkeepError(
+            f"cannot try a poll, for want of a folder to write in ({error.strerror}). "
+            f"Create {state_dir}, writable by this user."
+        ) from None
 
 
 def _pretend_change(store: Store, name: str, modseq_shift: int) -> None:
