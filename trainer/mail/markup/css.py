@@ -116,7 +116,7 @@ def _effect(implied: str, from_sheets: tuple[str, ...], inline: str) -> Effect:
     return Effect(len(written) + len(joined) // 50, _is_removed(values), inherited)
 
 
-_remembered_effect = lru_cache(maxsize=1024)(_effect)
+_remembered_effect = lru_cache(maxsize=2048)(_effect)
 
 
 def restyle(parent: ComputedStyle, effect: Effect) -> ComputedStyle:

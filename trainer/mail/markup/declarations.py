@@ -68,7 +68,7 @@ def _shortened(declaration: str) -> str:
     return _PADDING.sub(" ", declaration)[:_MAX_DECLARATION_CHARS]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def parse_declaration(text: str) -> tuple[Declaration, ...]:
     """Shorthands are spelled out. As in a mail program, an invalid declaration is dropped."""
     node = tinycss2.parse_one_declaration(text, skip_comments=True)
