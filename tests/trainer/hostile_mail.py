@@ -169,6 +169,9 @@ HOSTILE = {
         "a.htm",
         5,
     ),
+    "attached tags that end in a carriage return": lambda s: attached(
+        "<p>" + numbered("<b\rx={}>", 4_000 // s) + "<p>x" * (4_000 // s), "a.htm"
+    ),
     "SVG of nested entities": lambda s: attached(
         "<!DOCTYPE svg [" + numbered('<!ENTITY a{0}x "&a{0};&a{0};">', 99) + "]><svg>&a9x;", "a.svg"
     ),

@@ -3,13 +3,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hamkeep.trainer.checks.forgery import is_genuine, route_of
-from hamkeep.trainer.checks.near_duplicates import TwinIndex, sketch
+from hamkeep.trainer.checks.near_duplicates import sketch
 from hamkeep.trainer.mail import limits
 from hamkeep.trainer.mail.message import Fault, parse
 from hamkeep.trainer.mail.serialization import pack, unpack
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY
 from tests.trainer import hostile_mail
 from tests.trainer.hostile_mail import HOSTILE, PITCH
+from tests.trainer.twin_index import TwinIndex
 
 fuzz = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -10,7 +10,7 @@ COSTLY_TAGS = "[abisu]|font|strong|em|big|small|tt|code|nobr|strike|body|html"
 
 # The HTML standard reopens each unclosed formatting element in every later paragraph, and merges
 # repeated <body> tags, so both cost tags times size. Under another name they are ordinary elements.
-_COSTLY_NAME = rf"(?=(?:{COSTLY_TAGS})[ \t\n\f/>])"
+_COSTLY_NAME = rf"(?=(?:{COSTLY_TAGS})[ \t\n\f\r/>])"
 _COSTLY_START = re.compile("<" + _COSTLY_NAME, re.IGNORECASE | re.ASCII)
 _COSTLY_END = re.compile("</" + _COSTLY_NAME, re.IGNORECASE | re.ASCII)
 _MAX_TAGS_TIMES_SIZE = 5_000_000
