@@ -9,7 +9,8 @@ from hamkeep.daemon.account import daemon_lock
 from hamkeep.daemon.records import DAY, HOUR, MINUTE
 from hamkeep.daemon.report.status import read_status
 from hamkeep.daemon.runtime.supervisor import Supervisor
-from hamkeep.daemon.session import Session
+from hamkeep.daemon.session import Session, open_session
+from hamkeep.daemon.sync.poller import Scope
 from tests.support.waiting import wait_until
 
 ALWAYS = math.inf
@@ -193,3 +194,15 @@ def test_status_says_why_the_daemon_judges_nothing(trained, monkeypatch):
     with trained.state() as state, daemon_lock(state.folder):
         trained.ahead += DAY
         assert "held up" in problems(trained)["unjudged"]
+
+
+def test_mail_that_waits_for_a_damaged_model_is_reported(trained):
+    with trained.state() as state:
+        state.store.models.path.write_bytes(b"ruined")
+    trained.deliver(trained.mail.spam())
+    with trained.state() as state, open_session(state) as session:
+        session.catch_up(Scope.ALL)
+        while session.step():
+            pass
+    assert "hamkeep train" in problems(trained)["unjudged"]
+    assert problems(trained.run()) == {}

@@ -29,6 +29,7 @@ def test_a_move_keeps_bytes_flags_and_date(user, mail, way):
     assert user.snapshot()["Junk"] == [Stored(raw, {FLAGGED}, DATE)]
 
 
+@pytest.mark.servers("dovecot", "pymap")
 @pytest.mark.parametrize("folder", ["INBOX", "Junk"])
 def test_a_new_uidvalidity_reuses_uids_and_keeps_the_mail(user, client, mail, folder):
     user.create_folder(f"{folder}/Below")
