@@ -5,7 +5,6 @@ All state belongs to one connection, so each thread can have a connection of its
 
 import imaplib
 import re
-import select
 import socket
 import ssl
 import sys
@@ -19,6 +18,7 @@ from imapclient.exceptions import IMAPClientError
 
 from hamkeep.config.providers import Server
 from hamkeep.daemon.imap.errors import OutOfStep, Throttled
+from hamkeep.daemon.imap.readiness import wait_until_readable
 from hamkeep.daemon.imap.replies import Piece, tidy_line
 from hamkeep.daemon.imap.trace import Trace
 
@@ -200,7 +200,7 @@ class Connection(IMAPClient):  # type: ignore[misc]
             stream._check_bye()
             spoke_early = self.has_news()
         if not (spoke_early or stream.has_buffered_input()):
-            select.select([self.socket(), *interrupts], [], [], seconds)
+            wait_until_readable([self.socket().fileno(), *interrupts], seconds)
         stream.send(b"DONE\r\n")
         self._complete(tag, "IDLE")
 

@@ -1,6 +1,7 @@
 """The daemon as a process: signals, reloading, and what it tells systemd."""
 
 import logging
+import resource
 import signal
 import time
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from hamkeep.systemd.notify import notify, watchdog_seconds
 # Longer than any wait of a healthy mail loop, a silent server's time-out included.
 _LONGEST_SILENCE = 5 * MINUTE
 _TICK_SECONDS = 5.0
+_OPEN_FILES = 65_536
 
 _log = logging.getLogger("hamkeep")
 
@@ -26,6 +28,7 @@ _log = logging.getLogger("hamkeep")
 def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progress) -> None:
     """Run until SIGTERM or SIGINT. SIGHUP reloads the config."""
     use_one_heap()
+    _allow_many_open_files()
     signals: SimpleQueue[int] = SimpleQueue()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda number, _frame: signals.put(number))
@@ -55,6 +58,15 @@ def serve(load_config: Callable[[], Config], *, dry_run: bool, progress: Progres
             notify("READY=1")
         notify("STOPPING=1")
     _log.info("stopped")
+
+
+def _allow_many_open_files() -> None:
+    """An account keeps about ten open, and systemd and most shells start with a limit of 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _supervise(supervisor: Supervisor, signals: SimpleQueue[int]) -> int:

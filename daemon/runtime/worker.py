@@ -1,6 +1,5 @@
 """An account's thread in the resident daemon: look, work, wait, and reconnect when that fails."""
 
-import select
 import socket
 import threading
 import time
@@ -13,6 +12,7 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import ConnectionLost, Throttled
+from hamkeep.daemon.imap.readiness import wait_until_readable
 from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, Clock
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.malloc import release_memory
@@ -44,7 +44,7 @@ class Wakeup:
             self._inside.recv(65_536)
 
     def wait(self, seconds: float) -> None:
-        select.select([self._inside], [], [], seconds)
+        wait_until_readable([self.fileno()], seconds)
 
 
 # Well within any server's limit on IDLE, and a test of the connection.
