@@ -139,7 +139,8 @@ def main(seeds):
         total += year.counts
         print(
             f"seed {seed}, {year.counts['slips']} slips: {describe(year.counts)}; recall in the "
-            f"first month {year.recall(slice(MONTH))}, in the last {year.recall(slice(-MONTH, None))}",
+            f"first month {year.recall(slice(MONTH))}, "
+            f"in the last {year.recall(slice(-MONTH, None))}",
             flush=True,
         )
     print(f"in all: {describe(total)}")

@@ -1,4 +1,4 @@
-"""A year's mail: the SpamAssassin corpus behind a made-up server, and made-up mail of known senders."""
+"""A year's mail: the SpamAssassin corpus behind a made-up server, and some made-up mail."""
 
 import itertools
 import zlib

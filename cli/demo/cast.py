@@ -27,6 +27,8 @@ class Cast:
     description: str
     history: list[Letter]
     new: list[Letter]
+    # A notice from a sender whose mail is in the history, and one that only poses as theirs.
+    genuine_and_impostor: tuple[bytes, bytes] | None = None
 
 
 def made_up_cast() -> Cast:
@@ -37,9 +39,20 @@ def made_up_cast() -> Cast:
         random.Random(0).shuffle(kinds)
         return [Letter(is_spam, mail.spam() if is_spam else mail.ham()) for is_spam in kinds]
 
+    def notice(domain: str) -> bytes:
+        fields = {"From": f"Northbank <statements@{domain}>"}
+        body = "Your statement for last month is ready. You will find it in your online banking."
+        return mail.ham(
+            sender=f"statements@{domain}", subject="Your statement", body=body, headers=fields
+        )
+
+    history = letters(150, 90) + [Letter(False, notice("northbank.example")) for _ in range(6)]
     borderline = [Letter(True, mail.hammy_spam()), Letter(False, mail.spammy_ham())]
     description = "All of this mail is made up, so it says nothing about accuracy on real mail."
-    return Cast(description, letters(150, 90), letters(24, 14) + borderline)
+    new = letters(24, 14) + borderline
+    return Cast(
+        description, history, new, (notice("northbank.example"), notice("northbank-login.example"))
+    )
 
 
 def real_cast(index: Path) -> Cast:

@@ -36,6 +36,11 @@ class Stage:
             self.put(INBOX, raw)
         return [self.wait_for(raw, _is_at_rest) for raw in messages]
 
+    def deliver_to_junk(self, raw: bytes) -> Record:
+        """As the provider's own filter would."""
+        self.put(JUNK, raw)
+        return self.wait_for(raw, _is_at_rest)
+
     def drag(self, raw: bytes, source: str, target: str) -> None:
         """Read the message and move it. Returns once the daemon has noticed."""
         record = self.wait_for(raw, _is_at_rest)

@@ -17,20 +17,23 @@ Outcome = tuple[Letter, Record]
 def tell(cast: Cast) -> None:
     print(f"A mailbox on a built-in IMAP server.\n{cast.description}")
     with open_stage() as stage:
-        _chapter("1. Learn")
+        _chapter("Learn")
         for letter in cast.history:
             stage.put(JUNK if letter.is_spam else INBOX, letter.raw, read=not letter.is_spam)
         with Supervisor(stage.state.config):
             _learn(stage)
-            _chapter("2. Filter")
+            _chapter("Filter")
             outcomes = _filter(stage, cast.new)
-            _chapter("3. Correct")
+            _chapter("Correct")
             corrected = _correct(stage, outcomes)
-            _chapter("4. The effect")
+            _chapter("The effect")
             print("The same text comes again, under another subject.")
             for raw in corrected:
-                _show_effect(stage, raw)
-            _chapter("5. The weekly report")
+                _show_verdict(stage, sent_again(raw))
+            if cast.genuine_and_impostor:
+                _chapter("A rescue and an impostor")
+                _show_known_sender(stage, *cast.genuine_and_impostor)
+            _chapter("The weekly report")
             print(current_text(stage.state), end="")
     print("\nThat was the demo. `hamkeep init` sets up your own mailbox.")
 
@@ -72,7 +75,16 @@ def _correct(stage: Stage, outcomes: Sequence[Outcome]) -> list[bytes]:
     return corrected
 
 
-def _show_effect(stage: Stage, raw: bytes) -> None:
-    (record,) = stage.deliver([sent_again(raw)])
+def _show_known_sender(stage: Stage, genuine: bytes, impostor: bytes) -> None:
+    print("You keep your bank's mail, but the provider puts its next notice in Junk.", flush=True)
+    record = stage.deliver_to_junk(genuine)
+    fate = "Left in Junk" if record.place == "junk" else "Rescued to the inbox"
+    print(f"  {describe(record)}\n    {fate}: {record.reason_in_words}.")
+    print("The same words come from another domain.", flush=True)
+    _show_verdict(stage, impostor)
+
+
+def _show_verdict(stage: Stage, raw: bytes) -> None:
+    (record,) = stage.deliver([raw])
     fate = "Moved to Junk" if record.place == "junk" else "Left in the inbox"
     print(f"  {describe(record)}\n    {fate}: {record.reason_in_words}.")

@@ -144,10 +144,14 @@ def _found_again(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
         return record if explained else record._replace(place="unclear")
     if before := slip_to_undo(record, copy.found_at):
         return _slip_undone(record, before, copy)
-    if copy.role == "junk" and record.place != "unclear":
-        # Its folder was dragged below Junk, which is a mass move, however small the folder.
-        return remembering(record, copy.found_at)._replace(place="junk", mass_move="unchecked")
-    return record._replace(place=_place_of(copy) if _is_set_aside(copy) else "unclear")
+    if copy.role in ("unsure", "honeypot"):
+        return record._replace(place=_place_of(copy))
+    # Its folder was dragged below Junk or out of it, which is a mass move, however small it is.
+    dragged = remembering(record, copy.found_at)
+    if copy.role == "junk":
+        return dragged._replace(place="junk", mass_move="unchecked")
+    # Or Junk was renamed, and a new one made. So this is never taken for a rescue.
+    return dragged._replace(place="unclear", mass_move="unsure")
 
 
 def _is_client_filter(record: Record, copy: Copy, watching_since: float) -> bool:
@@ -206,7 +210,7 @@ def _moved_by_user(record: Record, copy: Copy, real: Sequence[Copy]) -> Record:
 
 def _crossed(record: Record, copy: Copy, place: Place, correction: Correction) -> Record:
     """The user moved it into Junk or out of it: a correction, unless that undoes a mass move."""
-    if before := slip_to_undo(record, copy.found_at):
+    if record.place != "unclear" and (before := slip_to_undo(record, copy.found_at)):
         return _slip_undone(record, before, copy)
     moved = remembering(record, copy.found_at)._replace(place=place)
     return moved._replace(correction=correction, corrected_at=copy.found_at, stage="done")
@@ -214,7 +218,7 @@ def _crossed(record: Record, copy: Copy, place: Place, correction: Correction) -
 
 def _slip_undone(record: Record, before: BeforeMove, copy: Copy) -> Record:
     # Only an ordinary folder leaves open whether the user had filed the message there.
-    is_as_before = copy.role == "ordinary" and before.place in ("filed", "unclear")
+    is_as_before = before.place == "unclear" or (before.place, copy.role) == ("filed", "ordinary")
     return undone(record, before)._replace(place=before.place if is_as_before else _place_of(copy))
 
 

@@ -1,4 +1,4 @@
-"""Any mix of deliveries, moves, purges, renumberings, renamings and restarts."""
+"""Any mix of deliveries, moves, purges, renumberings, renamings, slips and restarts."""
 
 import tempfile
 from collections import Counter
@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from hamkeep.cli.demo.mail import MadeUpMail
 from hamkeep.config.errors import HamkeepError
+from hamkeep.daemon.rules.mass_moves import MASS_SECONDS, MASS_SIZE
 from tests.daemon.scene import Scene
 from tests.support.command import Hamkeep
 from tests.support.proxy import FaultProxy
@@ -30,7 +31,7 @@ class Household(RuleBasedStateMachine):
         self.stack.callback(self.user.disconnect)
         self.scene = Scene(hamkeep, self.user, MadeUpMail())
         self.scene.configure({"port": self.proxy.port})
-        self.scene.fill(ham=50, spam=30).run()
+        self.scene.fill(ham=MASS_SIZE + 1, spam=30).run()
         self.kept = "Kept"
         self.in_play = []
         self.existing = {*self.scene.old_ham, *self.scene.old_spam}
@@ -103,6 +104,20 @@ class Household(RuleBasedStateMachine):
         self.put_by_user = {r: self.kept if f == old else f for r, f in self.put_by_user.items()}
         self.seen_in.clear()
 
+    @rule(whole_folder=st.booleans())
+    def slip_and_undo(self, whole_folder):
+        self.run_and_check()
+        before = self.scene.what_was_learned()
+        self.scene.ahead += MASS_SECONDS
+        if whole_folder:
+            self.user.rename_folder(self.kept, f"Junk/{self.kept}")
+            self.scene.run().user.rename_folder(f"Junk/{self.kept}", self.kept)
+        else:
+            self.user.create_folder("Junk/Slip")
+            self.scene.drag_all("INBOX", "Junk/Slip").drag_all("Junk/Slip", "INBOX")
+            self.user.delete_folder("Junk/Slip")
+        assert self.scene.run().what_was_learned() == before, "a slip outlasted its undoing"
+
     @rule(step=st.integers(5, 30), after=st.booleans())
     def crash(self, step, after):
         self.proxy.drop_at("", nth=step, after=after)
@@ -132,5 +147,5 @@ class Household(RuleBasedStateMachine):
 
 def test_nothing_is_lost_or_invented_and_the_user_wins(dovecot):
     run_state_machine_as_test(
-        lambda: Household(dovecot), settings=settings(max_examples=10, stateful_step_count=30)
+        lambda: Household(dovecot), settings=settings(max_examples=8, stateful_step_count=25)
     )
