@@ -11,6 +11,8 @@ import argparse
 import select
 import time
 from base64 import encodebytes
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import count
 from random import Random
 from statistics import median
@@ -18,12 +20,13 @@ from statistics import median
 from bench.link import SlowLink
 from bench.mailbox import BIG_MAILDIR, many, only, rig, sure_spam, unique, user_with_history
 from tests.support.proxy import FaultProxy
+from tests.support.waiting import wait_until
 
 MB = 1_000_000
 _serial = count()
 
 
-def with_files(raw, *sizes, content_type=b"image/jpeg"):
+def with_files(raw, sizes, content_type=b"image/jpeg"):
     """The message with files that take up so many bytes in it. Every other one has them first."""
     number = next(_serial)
     header, _, body = raw.partition(b"\n\n")
@@ -46,7 +49,7 @@ def downloaded_bytes():
     ham, spam = only(False, 0, 600)[:240], only(True, 0, 600)[:120]
     albums = [(1.2, 0.9), (2.0,), (0.5, 0.4, 0.6, 0.55), (2.05,)] * 10
     for number, sizes in enumerate(albums):
-        ham[6 * number] = with_files(ham[6 * number], *[int(size * MB) for size in sizes])
+        ham[6 * number] = with_files(ham[6 * number], [int(size * MB) for size in sizes])
     held = sum(len(raw) + raw.count(b"\n") for raw in ham + spam)
     with rig() as (server, hamkeep), SlowLink(server) as link:
         user = server.new_user()
@@ -60,7 +63,7 @@ def downloaded_bytes():
 
 def first_start():
     ham, spam = many(only(False, 0, 5000), 4000), many(only(True, 0, 5000), 1000)
-    ham[::8] = [with_files(raw, 2 * MB * 78 // 57) for raw in ham[::8]]
+    ham[::8] = [with_files(raw, [2 * MB * 78 // 57]) for raw in ham[::8]]
     with rig(settings=BIG_MAILDIR) as (server, hamkeep), SlowLink(server) as link:
         user = server.new_user()
         server.fill(user, "INBOX", ham)
@@ -85,31 +88,36 @@ def first_start():
     )
 
 
-def time_behind(user, bare, proxy, messages):
+def time_to_junk(user, bare, proxy, ahead, pause, spam):
     """From the notice to a bare IDLE client beside the server, until the move has been made."""
-    moved = []
+    moved, in_junk = [], user.count("Junk")
     proxy.heal()
     proxy.call_at("UID MOVE", lambda: moved.append(time.perf_counter()), after=True)
     bare.select_folder("INBOX", readonly=True)
     bare.idle()
     time.sleep(0.7)  # Lets Dovecot's delayed notice of the previous move pass.
+    just_before = datetime.now(UTC) - timedelta(seconds=1)
+    user.server.fill(user, "INBOX", ahead, seen=False, newest=just_before)
+    time.sleep(pause)
     bare.idle_check(0)
-    user.server.fill(user, "INBOX", messages, seen=False, seconds_apart=1)
+    user.server.fill(user, "INBOX", [spam], seen=False)
     select.select([bare.socket()], [], [], 10)
     heard = time.perf_counter()
-    while not moved and time.perf_counter() < heard + 60:
-        time.sleep(0.005)
+    wait_until(lambda: moved and proxy.commands[-1] == "IDLE", "the move", timeout=60)
     bare.idle_done()
+    assert user.count("Junk") == in_junk + 1
     return moved[0] - heard
 
 
 def behind_a_large_message(rounds=5):
-    ahead = {
-        "nothing": lambda raw: [],
-        "a photograph of 10 MB": lambda raw: [with_files(raw, 10 * MB)],
-        "ten PDFs of 1 MB, all needed": lambda raw: [
-            with_files(raw, *[MB] * 10, content_type=b"application/pdf")
-        ],
+    pdfs = partial(with_files, sizes=[MB] * 10, content_type=b"application/pdf")
+    photograph = partial(with_files, sizes=[10 * MB])
+    cases = {
+        "alone": (None, 0),
+        "with a photograph of 10 MB": (photograph, 0),
+        "a second after it": (photograph, 1),
+        "with ten PDFs of 1 MB, which are read": (pdfs, 0),
+        "a second after them": (pdfs, 1),
     }
     with rig() as (server, hamkeep), FaultProxy(server) as proxy, SlowLink(proxy) as link:
         user = user_with_history(server)
@@ -117,17 +125,14 @@ def behind_a_large_message(rounds=5):
         hamkeep.run("run", "--once")
         spam, ham = iter(sure_spam(hamkeep, 5800)), iter(only(False, 0, 2000))
         hamkeep.configure(user.account(port=link.port))
-        daemon = hamkeep.start()
-        daemon.wait_for_log("connected")
+        hamkeep.start().wait_until(lambda: proxy.count("IDLE"), timeout=60)
         bare = user.connect()
-        for name, make in ahead.items():
+        for name, (enlarge, pause) in cases.items():
             times = []
             for _ in range(rounds):
-                while not proxy.commands[-1].startswith("IDLE"):
-                    time.sleep(0.1)
-                messages = [*make(unique(next(ham))), unique(next(spam))]
-                times.append(time_behind(user, bare, proxy, messages))
-            print(f"behind {name}: median {median(times):.2f} s, worst {max(times):.2f} s")
+                ahead = [enlarge(unique(next(ham)))] if enlarge else []
+                times.append(time_to_junk(user, bare, proxy, ahead, pause, unique(next(spam))))
+            print(f"a spam {name}: median {median(times):.2f} s, worst {max(times):.2f} s")
 
 
 def main():

@@ -55,8 +55,8 @@ class Metadata:
     last_poll = _Key("last_look", LastPoll(0, None), LastPoll._make)
     late_mail = _Key[dict[str, LateMail]]("late_mail", {}, _late_mail)
     history_download = _Key("history_bytes", DailyDownload(0, 0), DailyDownload._make)
-    # When the server last failed at sending a message without the middle of its large files.
-    gaps_failed_at = _Key("gaps_failed_at", 0.0)
+    # When the server last failed badly at sending a message in byte ranges.
+    ranges_failed_at = _Key("ranges_failed_at", 0.0)
     renamed_junk = _Key[list[str]]("renamed_junk", [])
     # The addresses that the user's mail in Sent is from.
     sent_from = _Key[list[str]]("sent_from", [])

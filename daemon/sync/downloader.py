@@ -1,22 +1,21 @@
 """Downloading messages, less the middle of large files wherever the server can leave it out."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
 
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost, Throttled
-from hamkeep.daemon.imap.structure import Leaf
 from hamkeep.daemon.records import MINUTE, Clock, Copy
 from hamkeep.daemon.store.metadata import Metadata
-from hamkeep.daemon.sync.gaps import Abridged, Gap, abridge, find_gaps, ranges_around
+from hamkeep.daemon.sync.gaps import Abridged
+from hamkeep.daemon.sync.transfer import Transfer
 from hamkeep.trainer.mail.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES
-from hamkeep.trainer.mail.transfer_encoding import BASE64
 
 # Up to this size, downloading a message is as quick as asking about its parts.
 SMALL_MESSAGE_BYTES = 160 * 1024
-_WHOLE_AFTER_TROUBLE = 15 * MINUTE
+# A download of more than this takes turns with new mail, a slice at a time.
+_LONG_DOWNLOAD_BYTES, _SLICE_BYTES = 1536 * 1024, 512 * 1024
+_PLAIN_AFTER_TROUBLE = 15 * MINUTE
 
 # By UID. None stands for a message that the server withheld.
 Downloads = dict[int, Abridged | None]
@@ -27,55 +26,74 @@ class Downloader:
         self._client = client
         self._metadata = metadata
         self._clock = clock
-        self._needed_whole: set[tuple[str, int]] = set()
+        self._under_way: Transfer | None = None
+        self._failed_in_ranges: set[tuple[str, int]] = set()
 
     def download(self, copies: Sequence[Copy], budget: int) -> Downloads:
-        """Of copies in the open folder.
+        """The first of these copies of the open folder, up to about `budget` bytes.
 
-        A copy is left out, for a later call, if it is past `budget` bytes or must be fetched again.
+        Those that are left out need another call, and so may the very first.
         """
-        leaves = self._leaves([copy.uid for copy in copies if self._may_have_gaps(copy)])
-        gaps = {c.uid: find_gaps(leaves[c.uid], c.size) for c in copies if c.uid in leaves}
-        costs = (c.size - sum(gap.stop - gap.start for gap in gaps.get(c.uid, ())) for c in copies)
-        copies = copies[: max(1, sum(total <= budget for total in accumulate(costs)))]
-        found = self._whole([copy for copy in copies if not gaps.get(copy.uid)], leaves)
+        if self._under_way and self._under_way.copy in copies:
+            return self._advance(self._under_way, _SLICE_BYTES)
+        transfers, chosen = self._transfers(copies), list[Copy]()
         for copy in copies:
-            if gaps.get(copy.uid) and not self._had_trouble():
-                if message := self._around(gaps[copy.uid], copy):
-                    found[copy.uid] = message
-                else:
-                    self._needed_whole.add((copy.folder, copy.uid))
+            transfer = transfers.get(copy.uid)
+            cost = transfer.expected_bytes if transfer else copy.size
+            is_long = cost > _LONG_DOWNLOAD_BYTES
+            if chosen and (cost > budget or (transfer and is_long)):
+                break
+            if transfer and is_long:
+                return self._advance(transfer, _SLICE_BYTES)
+            chosen.append(copy)
+            budget -= cost
+        with_gaps = {c.uid: each for c in chosen if (each := transfers.get(c.uid)) and each.gaps}
+        found = self._plain([copy for copy in chosen if copy.uid not in with_gaps])
+        for transfer in with_gaps.values():
+            found |= self._advance(transfer, _LONG_DOWNLOAD_BYTES)
         return found
 
-    def _may_have_gaps(self, copy: Copy) -> bool:
-        has_failed = copy.attempts > 1 or (copy.folder, copy.uid) in self._needed_whole
-        return copy.size > SMALL_MESSAGE_BYTES and not has_failed
+    def _plain(self, copies: Sequence[Copy]) -> Downloads:
+        usual = [copy.uid for copy in copies if 0 < copy.size <= MAX_MESSAGE_BYTES]
+        others = [copy.uid for copy in copies if not 0 < copy.size <= MAX_MESSAGE_BYTES]
+        found = self._client.messages(usual) | self._client.messages(others, MAX_FILE_BYTES)
+        return {c.uid: Abridged([found[c.uid]]) if c.uid in found else None for c in copies}
 
-    def _whole(self, copies: Sequence[Copy], leaves: Mapping[int, Sequence[Leaf]]) -> Downloads:
-        by_limit = defaultdict(list)
-        for copy in copies:
-            by_limit[_limit(copy.size, leaves.get(copy.uid, ()))].append(copy.uid)
-        found: Downloads = dict.fromkeys(copy.uid for copy in copies)
-        for limit, uids in by_limit.items():
-            found |= {u: Abridged([raw]) for u, raw in self._client.messages(uids, limit).items()}
-        return found
+    def _transfers(self, copies: Sequence[Copy]) -> dict[int, Transfer]:
+        """For the large messages whose parts the server lists."""
+        large = {
+            copy.uid: copy
+            for copy in copies
+            if copy.size > SMALL_MESSAGE_BYTES
+            and copy.attempts < 2
+            and (copy.folder, copy.uid) not in self._failed_in_ranges
+        }
+        leaves = {}
+        if large and not self._had_trouble():
+            with self._tentatively():
+                leaves = self._client.leaves(list(large))
+        return {uid: Transfer(large[uid], found) for uid, found in leaves.items() if found}
 
-    def _leaves(self, uids: Sequence[int]) -> dict[int, list[Leaf]]:
-        if uids and not self._had_trouble():
-            with self._as_an_experiment():
-                return self._client.leaves(uids)
+    def _advance(self, transfer: Transfer, most_bytes: int) -> Downloads:
+        copy, request, answer = transfer.copy, transfer.next_request(most_bytes), {}
+        if not self._had_trouble():
+            with self._tentatively():
+                answer = self._client.ranges(copy.uid, request)
+        if any(len(answer.get(each.start, b"")) > len(each) for each in request):
+            self._note_trouble()  # A server that ignores ranges may send the message once for each.
+        transfer.add(request, answer)
+        if not transfer.is_over:
+            self._under_way = transfer
+            return {}
+        if transfer is self._under_way:
+            self._under_way = None
+        if message := transfer.result():
+            return {copy.uid: message}
+        self._failed_in_ranges.add((copy.folder, copy.uid))
         return {}
 
-    def _around(self, gaps: Sequence[Gap], copy: Copy) -> Abridged | None:
-        ranges, pieces = ranges_around(gaps), {}
-        with self._as_an_experiment():
-            pieces = self._client.ranges(copy.uid, ranges)
-        if any(len(pieces.get(each.start, b"")) > len(each) for each in ranges):
-            self._note_trouble()  # A server that ignores ranges may send the message once for each.
-        return abridge(gaps, pieces, copy.size)
-
     @contextmanager
-    def _as_an_experiment(self) -> Iterator[None]:
+    def _tentatively(self) -> Iterator[None]:
         """A refusal does no harm. A hang-up would recur on each connection, so it is remembered."""
         try:
             yield
@@ -87,15 +105,7 @@ class Downloader:
             raise
 
     def _note_trouble(self) -> None:
-        self._metadata.gaps_failed_at = self._clock()
+        self._metadata.ranges_failed_at = self._clock()
 
     def _had_trouble(self) -> bool:
-        return 0 <= self._clock() - self._metadata.gaps_failed_at < _WHOLE_AFTER_TROUBLE
-
-
-def _limit(size: int, leaves: Sequence[Leaf]) -> int | None:
-    """The parser reads on past its usual limit only behind files that it can skip."""
-    if 0 < size <= MAX_MESSAGE_BYTES:
-        return None
-    has_no_file = leaves and all(leaf.encoding != BASE64 for leaf in leaves)
-    return MAX_MESSAGE_BYTES if has_no_file else MAX_FILE_BYTES
+        return 0 <= self._clock() - self._metadata.ranges_failed_at < _PLAIN_AFTER_TROUBLE

@@ -6,7 +6,7 @@ of the true size and shape, and the filler shows whether it would have read anyt
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hamkeep.daemon.imap.structure import Leaf
@@ -68,17 +68,11 @@ def _needed_start(leaf: Leaf) -> int:
     return _END_BYTES + int(read / _LEAST_DENSITY)
 
 
-def ranges_around(gaps: Sequence[Gap]) -> list[range]:
-    """What to download. The last range is open, since the message's size may be an estimate."""
-    starts = [0, *(gap.stop for gap in gaps)]
-    stops = [*(gap.start for gap in gaps), MAX_FILE_BYTES]
-    return list(map(range, starts, stops))
-
-
 class Abridged(NamedTuple):
     """A downloaded message. It stays small until `filled` is called."""
 
     pieces: Sequence[bytes]
+    """What lies before, between and behind the gaps."""
     gaps: Sequence[Gap] = ()
 
     def filled(self) -> bytes:
@@ -91,22 +85,19 @@ class Abridged(NamedTuple):
         return b"".join(joined)
 
 
-def abridge(gaps: Sequence[Gap], pieces: Mapping[int, bytes], size: int) -> Abridged | None:
-    """From the `ranges_around` the gaps, by offset. None unless it reads as the whole would."""
-    ranges = ranges_around(gaps)
-    found = [pieces.get(each.start, b"") for each in ranges]
-    for piece, wanted in zip(found[:-1], ranges, strict=False):
-        line, column = _last_line(piece)
-        if len(piece) != len(wanted) or column >= len(line) or not _BASE64_LINE.fullmatch(line):
-            return None
-    raw = (message := Abridged(found, gaps)).filled()
-    is_sound = (
-        (len(raw) == size or raw.rstrip().endswith(b"--"))
-        and all(_lies_in_its_part(gap, raw) for gap in gaps)
-        and fingerprint(found[0]) == fingerprint(raw)
+def reads_as_whole(message: Abridged) -> bool:
+    """Whether its fingerprint and all that the parser finds in it are those of the original."""
+    if not message.gaps:
+        return True
+    for line, column in map(_last_line, message.pieces[:-1]):
+        if column >= len(line) or not _BASE64_LINE.fullmatch(line):
+            return False
+    raw = message.filled()
+    return (
+        all(_lies_in_its_part(gap, raw) for gap in message.gaps)
+        and fingerprint(message.pieces[0]) == fingerprint(raw)
         and _filler_goes_unread(raw)
     )
-    return message if is_sound else None
 
 
 def _last_line(piece: bytes) -> tuple[bytes, int]:

@@ -12,10 +12,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hamkeep.daemon.imap.structure import Leaf, leaves_of
+from hamkeep.daemon.records import Copy
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import open_session
-from hamkeep.daemon.sync.gaps import abridge, find_gaps, ranges_around
+from hamkeep.daemon.sync.gaps import find_gaps
 from hamkeep.daemon.sync.poller import Scope
+from hamkeep.daemon.sync.transfer import Transfer
 from hamkeep.trainer.mail.message import parse
 from tests.daemon.scene import Scene
 from tests.trainer.attachments import UNTYPED, file, html_part, letter, part, pdf, several
@@ -132,6 +134,22 @@ def test_a_spam_is_moved_before_a_large_message_ahead_of_it_is_fetched(trained, 
     assert commands.index("UID MOVE") < commands.index("BODYSTRUCTURE")
 
 
+def test_a_long_download_takes_turns_with_new_mail(trained, line):
+    scans = [file(bytes([number]) * 800 * KIB, "application/pdf", "a.pdf") for number in range(3)]
+    large = trained.deliver(letter(several(*scans, part("Long words " * 40))))
+    with trained.state() as state, open_session(state) as session:
+        session.poller.poll(Scope.WATCHED)
+        session.step()
+        spam = trained.deliver(trained.spam())
+        session.poller.poll(Scope.WATCHED)
+        while session.step():
+            pass
+    commands = "\n".join(line.commands)
+    assert commands.index("]<0.") < commands.index("UID MOVE") < commands.rindex("BODY.PEEK[]<")
+    assert trained.user.where(spam) == ["Junk"] and stored(trained, large) == parse(large)
+    assert line.bytes_to_client < 1.05 * len(large)
+
+
 @pytest.mark.parametrize("stored_by_0_1", [False, True])
 def test_a_large_message_that_a_client_rewrites_is_still_known(blank, stored_by_0_1):
     content = Random(0).randbytes(300 * KIB)
@@ -185,11 +203,14 @@ def test_a_server_that_cannot_leave_files_out_is_asked_for_whole_messages(blank,
     assert watched.count(r"UID FETCH \S+ \(BODY\.PEEK\[\]\)") > 0
 
 
-def abridged(raw, leaves, size=None):
-    gaps = find_gaps(leaves, size or len(raw))
-    assert gaps
-    pieces = {each.start: raw[each.start : each.stop] for each in ranges_around(gaps)}
-    return abridge(gaps, pieces, size or len(raw))
+def abridged(raw, leaves, size=None, slice_bytes=10**6):
+    copy = Copy._make(0 for _ in Copy._fields)._replace(size=size or len(raw))
+    transfer = Transfer(copy, leaves)
+    assert transfer.gaps
+    while not transfer.is_over:
+        request = transfer.next_request(slice_bytes)
+        transfer.add(request, {each.start: raw[each.start : each.stop] for each in request})
+    return transfer.result()
 
 
 def leaf_of(text, content_type="image/jpeg"):
@@ -201,9 +222,10 @@ def test_no_gap_is_left_in_what_only_the_server_takes_for_a_picture():
     assert abridged(with_crlf(letter(several(page))), [leaf_of(page)]) is None
 
 
-def test_the_size_of_a_message_may_be_an_estimate():
+@pytest.mark.parametrize("slice_bytes", [1000, 10**6])
+def test_the_size_of_a_message_may_be_an_estimate(slice_bytes):
     raw = with_crlf(letter(several(picture := photo(400 * KIB))))
-    filled = abridged(raw, [leaf_of(picture)], size=3 * len(raw)).filled()
+    filled = abridged(raw, [leaf_of(picture)], 3 * len(raw), slice_bytes).filled()
     assert filled != raw
     assert (fingerprint(filled), parse(filled)) == (fingerprint(raw), parse(raw))
 
