@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 
-from hamkeep.daemon.records import Fate, Record, Role
+from hamkeep.daemon.records import Copy, Fate, Record, Role
 from hamkeep.daemon.store.database import Database
 
 _HAS_EXTRACT = "id IN (SELECT message FROM extracts)"
@@ -30,8 +30,17 @@ class Messages:
     def with_fingerprint(self, fingerprint: bytes) -> Record | None:
         return next(iter(self._select("fingerprint = ?", fingerprint)), None)
 
-    def with_date_and_size(self, received_at: float, size: int) -> list[Record]:
-        return self._select("received_at = ? AND size = ?", received_at, size)
+    def may_hold(self, copy: Copy) -> bool:
+        """Whether any message has the copy's date and size."""
+        query = "SELECT 1 FROM messages WHERE received_at = ? AND size = ? LIMIT 1"
+        return bool(self._db.value(query, copy.received_at, copy.size))
+
+    def with_header(self, copy: Copy, header_digest: bytes) -> list[Record]:
+        """Those with the copy's date and size whose fingerprint begins with `header_digest`."""
+        # The + keeps SQLite off the index by date, which an import can fill with equal entries.
+        condition = "fingerprint >= ? AND fingerprint <= ? AND +received_at = ? AND size = ?"
+        last = header_digest + b"\xff" * len(header_digest)
+        return self._select(condition, header_digest, last, copy.received_at, copy.size)
 
     def with_message_id(self, message_id: str, limit: int = 20) -> list[Record]:
         return self._select("message_id = ? ORDER BY id DESC LIMIT ?", message_id, limit)

@@ -134,14 +134,10 @@ class Fetcher:
         if batch[0].role == "sent":
             found = self._client.headers([copy.uid for copy in batch], _HEADER_BYTES)
             return {}, {c.uid: Abridged([found[c.uid]]) if c.uid in found else None for c in batch}
-        alike = {
-            c.uid: self._store.messages.with_date_and_size(c.received_at, c.size) for c in batch
-        }
-        headers = self._client.headers([uid for uid in alike if alike[uid]], _HEADER_BYTES)
+        alike = {copy.uid: copy for copy in batch if self._store.messages.may_hold(copy)}
         known = {}
-        for uid, header in headers.items():
-            digest = header_digest(header)
-            same = [record for record in alike[uid] if record.fingerprint.startswith(digest)]
+        for uid, header in self._client.headers(list(alike), _HEADER_BYTES).items():
+            same = self._store.messages.with_header(alike[uid], header_digest(header))
             if len(same) == 1:
                 known[uid] = same[0].id
         unknown = [copy for copy in batch if copy.uid not in known]
