@@ -167,7 +167,10 @@ def _show(
     if found:
         lines += [f"Score:      {found.score:+.2f}", f"Threshold:  {found.threshold:+.2f}"]
         lines += [f"Scored on:  {found.reading}"] if found.reading else []
-    lines += [f"Verdict:    {reason.verdict}, as {reason.words}", *known]
+    lines += [f"Verdict:    {reason.verdict}, as {reason.words}"]
+    if found and found.spared and reason.verdict != "spam":
+        lines.append(f"Spared:     {found.spared}")
+    lines += known
     print("\n".join(lines + (_evidence(found) if found else [])))
 
 
@@ -178,4 +181,6 @@ def _evidence(found: "Explanation") -> list[str]:
         lines += [f"  {clue.points:+.3f}  {clue.feature}" for clue in clues] or ["  none"]
     lines += ["", "Each family's share of the score"]
     lines += [f"  {each.points:+.3f}  {each.share:4.0%}  {each.family}" for each in found.families]
+    if found.second_opinion:
+        lines.append(f"  {found.second_opinion:+.3f}        as it could be ordinary good mail")
     return lines

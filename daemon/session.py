@@ -152,8 +152,6 @@ class Session:
                 self.state.store.copies.in_role(record.id, "filtered"), "spam", layout.junk
             )
         if record.verdict == Verdict.UNSURE and layout.unsure:
-            if self.state.required_model().summary.suspects_strangers:
-                return []
             return self.mover.intend(
                 self.state.store.copies.in_role(record.id, "filtered"), "unsure", layout.unsure
             )

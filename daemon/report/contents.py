@@ -113,7 +113,7 @@ def _gather(
 
 
 def _lists(state: AccountState, start: float, judged: Sequence[Record]) -> MessageLists:
-    store, model = state.store, state.usable_model()
+    store = state.store
     moved = store.messages.moved(start)
     recent = [r for r in judged if (r.judged_at or 0) > start and r.deleted_at is None]
     in_inbox = [r for r in recent if r.place == "delivered" and r.correction is None]
@@ -127,8 +127,6 @@ def _lists(state: AccountState, start: float, judged: Sequence[Record]) -> Messa
     doubted = [store.messages.get(id_) for id_ in store.held_out.doubted() if id_ not in listed]
     doubted = [r for r in doubted if _is_untouched(r) and r.returned_at is None]
     suspects += [r for r in doubted if r.place == "delivered"][:_MOST_OLD]
-    if model and model.summary.suspects_strangers:
-        suspects = []
     in_junk = _likely_good([*good_in_junk(state), *(r for r in doubted if r.place == "junk")])
     return MessageLists(
         _junk_folder(state),

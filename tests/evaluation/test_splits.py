@@ -111,7 +111,8 @@ def test_held_mail_shapes_no_feature_and_is_read_as_new_mail_is():
     model = train(
         examples, target_precision=0.99, max_ham_loss=0.001, settings=DEFAULTS.model
     ).model
-    rows, keys, _ = model.points([entry.example.message for entry in held])
+    keys, first, _ = model.opinions([entry.example.message for entry in held])
+    rows = first.row
     held_rows, columns = fold.held.matrix.nonzero()
     found = set(zip(held_rows, fold.held.keys[columns], strict=True))
     assert found == set(zip(rows, keys, strict=True))

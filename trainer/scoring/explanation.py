@@ -12,6 +12,7 @@ from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.scoring.wording import clue_words
 
 MAX_CLUE_CHARS = 90
+_SIGNS_OF_GOOD_MAIL = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class FamilyShare:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """The families' points add up to the score."""
+    """The families' points and `second_opinion` add up to the score."""
 
     score: float
     threshold: float
@@ -41,6 +42,10 @@ class Explanation:
     families: list[FamilyShare]
     reading: str = ""
     """What was scored, if not the body as it is shown. Safe to print."""
+    second_opinion: float = 0
+    """What was taken off because the message could be ordinary good mail: zero or less."""
+    spared: str | None = None
+    """Why it is not moved, if only the second opinion kept it below the threshold."""
 
 
 def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
@@ -48,7 +53,8 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     sources = {text: source for source, text in message.other_readings}
     message = model.deciding_reading(message)
     reading = printable(sources.get(message.text, ""), MAX_CLUE_CHARS)
-    _, keys, points = model.points([message])
+    keys, first, second = model.opinions([message])
+    points, first_score, score = first.points(), float(first.scores()[0]), model.score(message)
     merged = _merged_clues(model, message, keys, points)
 
     def strongest(direction: int) -> list[Clue]:
@@ -59,9 +65,26 @@ def explain(model: Model, message: Message, clues: int = 10) -> Explanation:
     whole = sum(map(abs, totals.values())) or 1
     families = [FamilyShare(family, total, abs(total) / whole) for family, total in totals.items()]
     families.sort(key=lambda family: -family.share)
+    spared = None
+    if score <= model.threshold < first_score:
+        spared = _why_spared(_merged_clues(model, message, keys, second.points()))
     return Explanation(
-        model.score(message), model.threshold, strongest(1), strongest(-1), families, reading
+        score,
+        model.threshold,
+        strongest(1),
+        strongest(-1),
+        families,
+        reading,
+        score - first_score,
+        spared,
     )
+
+
+def _why_spared(clues: list[Clue]) -> str:
+    ordinary = sorted((clue for clue in clues if clue.points < 0), key=lambda clue: clue.points)
+    signs = "; ".join(clue.feature for clue in ordinary[:_SIGNS_OF_GOOD_MAIL])
+    reason = "it is unlike your good mail, but no more like your spam than ordinary good mail is"
+    return f"{reason} ({signs})" if signs else reason
 
 
 def _merged_clues(model: Model, message: Message, keys: Keys, points: Floats) -> list[Clue]:

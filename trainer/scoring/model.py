@@ -4,10 +4,11 @@ import json
 import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +17,14 @@ from hamkeep.config.errors import HamkeepError, NewerFormat, UsageError
 from hamkeep.config.files import write_file
 from hamkeep.trainer.features import extraction
 from hamkeep.trainer.features.extraction import FEATURE_VERSION
-from hamkeep.trainer.features.keys import Floats, Indexes, Keys, find
+from hamkeep.trainer.features.keys import Keys, find
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
+from hamkeep.trainer.scoring.second_opinion import SecondOpinion
 from hamkeep.trainer.scoring.weighting import Evidence, groups_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _USEFUL_RECALL = 0.5
-_NARROW = 0.1  # Six sources or fewer.
 _ARRAYS = ("keys", "scales", "weights", "lexicon")
 # What a damaged archive, array or JSON text can raise.
 _DAMAGE = (OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError, EOFError, RuntimeError)
@@ -41,22 +42,31 @@ class Summary:
     target_precision: float
     max_ham_loss: float
     targets_met: bool
-    narrowness: float = 0  # See `variety`.
-
-    @property
-    def suspects_strangers(self) -> bool:
-        """Whether it knows so few sources that it is unsure of much good mail from any other."""
-        return self.narrowness >= _NARROW
+    spam_spared: float = 0
+    """The share of the spam that only the second opinion kept from being moved."""
 
     @property
     def caution(self) -> str | None:
         """What to tell the user, if the model leaves most spam alone."""
         if self.recall >= _USEFUL_RECALL:
             return None
-        return (
-            f"To keep good mail safe, it leaves about {1 - self.recall:.0%} of the spam for now. "
-            "It needs good mail from more senders (all lists count as one), or fewer wrong labels."
+        missed = 1 - self.recall
+        cause = (
+            "Most of that reads like ordinary good mail, as it has seen little spam of each kind. "
+            "It catches more as you junk more."
+            if self.spam_spared > missed / 2
+            else "Its good mail and its spam are too alike for the targets. Look for spam that was "
+            "kept, and for good mail in Junk."
         )
+        return f"To keep good mail safe, it leaves about {missed:.0%} of the spam for now. {cause}"
+
+
+class Opinions(NamedTuple):
+    """What each opinion makes of the known features of some messages."""
+
+    keys: Keys
+    first: Evidence
+    second: Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +76,17 @@ class Model:
     weights: NDArray[np.float32]
     lexicon: Keys
     threshold: float
+    second_opinion: SecondOpinion
     summary: Summary
     boundary: TrustBoundary = UNKNOWN_BOUNDARY
     """By which authentication was read in training, and so must be read in scoring."""
 
     def __post_init__(self) -> None:
-        is_whole = (
-            self.keys.ndim == self.lexicon.ndim == 1
-            and self.keys.shape == self.scales.shape == self.weights.shape
+        numbers = self.scales, self.weights, self.second_opinion.weights
+        is_whole = self.keys.ndim == self.lexicon.ndim == 1 and all(
+            each.shape == self.keys.shape and np.isfinite(each.sum()) for each in numbers
         )
-        if not is_whole or not np.isfinite(self.scales.sum() + self.weights.sum() + self.threshold):
+        if not is_whole or not np.isfinite(self.threshold + self.second_opinion.threshold):
             raise ValueError("a model needs a finite scale and weight for each key")
 
     def score(self, message: Message) -> float:
@@ -100,27 +111,27 @@ class Model:
         return readings[np.argmax(self._score_readings(readings))]
 
     def _score_readings(self, readings: Iterable[Message]) -> list[float]:
-        return [
-            score
-            for batch in extraction.batches(map(self._sample, readings))
-            for score in self._evidence(batch)[1].scores().tolist()
-        ]
+        scores: list[float] = []
+        for batch in extraction.batches(map(self._sample, readings)):
+            _, first, second = self._opinions(batch)
+            combined = self.second_opinion.combine(first.scores(), second.scores(), self.threshold)
+            scores += combined.tolist()
+        return scores
 
-    def points(self, messages: Sequence[Message]) -> tuple[Indexes, Keys, Floats]:
-        """Message, key and part of the score, for each known feature in one of `batches`."""
-        keys, evidence = self._evidence(list(map(self._sample, messages)))
-        return evidence.row, keys, evidence.points()
+    def opinions(self, readings: Sequence[Message]) -> Opinions:
+        """`readings` is one of `extraction.batches`."""
+        return self._opinions(list(map(self._sample, readings)))
 
     def _sample(self, message: Message) -> extraction.Sample:
         return extraction.sample(message, self.boundary)
 
-    def _evidence(self, samples: Sequence[extraction.Sample]) -> tuple[Keys, Evidence]:
+    def _opinions(self, samples: Sequence[extraction.Sample]) -> Opinions:
         extract = extraction.extract(samples)
         keys, rows, places = extract.completed(extract.spellings.measure(self.lexicon))
         columns = find(self.keys, keys)
         known = np.flatnonzero(columns >= 0)
         keys, columns = keys.take(known), columns.take(known)
-        return keys, Evidence(
+        first = Evidence(
             len(samples),
             rows.take(known).astype(np.intp),
             groups_of(keys),
@@ -128,6 +139,8 @@ class Model:
             self.scales.take(columns).astype(float),
             self.weights.take(columns).astype(float),
         )
+        second = replace(first, weight=self.second_opinion.weights.take(columns).astype(float))
+        return Opinions(keys, first, second)
 
     def save(self, path: str | Path) -> None:
         """Write one private file, which a reader finds either whole or as it was."""
@@ -138,10 +151,12 @@ class Model:
             "format": FORMAT_VERSION,
             "features": FEATURE_VERSION,
             "threshold": self.threshold,
+            "second_threshold": self.second_opinion.threshold,
             "summary": asdict(self.summary),
             "boundary": self.boundary.to_json(),
         }
         arrays = {name: getattr(self, name) for name in _ARRAYS}
+        arrays["second_weights"] = self.second_opinion.weights
         archive = BytesIO()
         np.savez(archive, facts=json.dumps(facts).encode(), **arrays)
         write_file(path, archive.getvalue())
@@ -154,12 +169,19 @@ class Model:
                 if facts["format"] > FORMAT_VERSION or facts["features"] > FEATURE_VERSION:
                     raise NewerFormat(path)
                 keys, scales, weights, lexicon = (archive[name] for name in _ARRAYS)
+                if facts["format"] == 1:  # It has no second opinion, so none may ever object.
+                    second = SecondOpinion(np.zeros_like(weights), threshold=-1)
+                    facts["summary"].pop("narrowness", None)
+                else:
+                    second_threshold = float(facts["second_threshold"])
+                    second = SecondOpinion(archive["second_weights"], second_threshold)
                 return cls(
                     keys,
                     scales,
                     weights,
                     lexicon,
                     float(facts["threshold"]),
+                    second,
                     Summary(**facts["summary"]),
                     TrustBoundary.from_json(facts.get("boundary", "{}")),
                 )

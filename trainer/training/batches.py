@@ -7,7 +7,6 @@ import numpy as np
 
 from hamkeep.trainer.features.extraction import FeatureBatch, Sample, batches, extract, sample
 from hamkeep.trainer.features.keys import Mask
-from hamkeep.trainer.mail.headers import LIST_FIELDS
 from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.training.examples import Example, LabelSource
 
@@ -16,7 +15,6 @@ from hamkeep.trainer.training.examples import Example, LabelSource
 class LabelledBatch:
     extract: FeatureBatch
     is_spam: Mask
-    is_list_mail: Mask
     bases: tuple[LabelSource, ...]
     senders: tuple[str, ...]
     boundary: TrustBoundary
@@ -26,14 +24,11 @@ def digest(examples: Iterable[Example], boundary: TrustBoundary) -> list[Labelle
     rows = (_row(example, boundary) for example in examples)
     columns = (zip(*batch, strict=True) for batch in batches(rows))
     return [
-        LabelledBatch(
-            extract(samples), np.array(is_spam), np.array(is_listed), bases, senders, boundary
-        )
-        for samples, is_spam, is_listed, bases, senders in columns
+        LabelledBatch(extract(samples), np.array(is_spam), bases, senders, boundary)
+        for samples, is_spam, bases, senders in columns
     ]
 
 
-def _row(example: Example, boundary: TrustBoundary) -> tuple[Sample, bool, bool, LabelSource, str]:
+def _row(example: Example, boundary: TrustBoundary) -> tuple[Sample, bool, LabelSource, str]:
     message = example.message.fullest_reading()
-    is_listed = not LIST_FIELDS.isdisjoint(message.headers)
-    return sample(message, boundary), example.is_spam, is_listed, example.basis, message.sender
+    return sample(message, boundary), example.is_spam, example.basis, message.sender

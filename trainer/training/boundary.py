@@ -10,7 +10,7 @@ from typing import TypeVar
 from hamkeep.trainer.mail.message import Message, parse
 from hamkeep.trainer.mail.sources import STDIN, UnreadableFile, read_file
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary, learn_boundary
-from hamkeep.trainer.training.examples import Example, LabelSource
+from hamkeep.trainer.training.examples import OTHER_PEOPLES, Example
 
 _SAMPLE_SIZE = 400
 _END_OF_HEADER = re.compile(rb"\S\r?\n\r?\n")
@@ -21,11 +21,11 @@ _Item = TypeVar("_Item")
 def with_boundary(examples: Iterable[Example]) -> tuple[TrustBoundary, Iterable[Example]]:
     """The boundary, and the examples again. A stream is judged by its start."""
     if isinstance(examples, Sequence):
-        sample = _spread([e for e in examples if e.basis != LabelSource.OUTSIDE], _SAMPLE_SIZE)
+        sample = _spread([e for e in examples if e.basis not in OTHER_PEOPLES], _SAMPLE_SIZE)
     else:
         stream = iter(examples)
         start = list(islice(stream, _SAMPLE_SIZE))
-        sample = [example for example in start if example.basis != LabelSource.OUTSIDE]
+        sample = [example for example in start if example.basis not in OTHER_PEOPLES]
         examples = chain(start, stream)
     return _learn([(example.message, not example.is_spam) for example in sample]), examples
 

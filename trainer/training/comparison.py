@@ -53,7 +53,8 @@ def clearly_worse(training: Training, current: Model, unseen: Mapping[int, Examp
     old_scores = np.array(current.score_all(example.message for example in unseen.values()))
     worse = partial(why_worse, is_spam, old_scores > current.threshold)
     threshold = training.model.threshold
-    # Held-out scores treat every sender as new, as `current` need not. So they can only acquit.
+    # The held-out scores are at hand, but they treat every sender as new, which `current` does not
+    # have to. So if they look worse, the new model gets a second, fairer trial.
     if not worse(np.take(training.held_out, indexes) > threshold):
         return None
-    return worse(training.recipe.score_new_messages(indexes) > threshold)
+    return worse(training.score_as_new(indexes) > threshold)

@@ -1,6 +1,7 @@
 """Finding out how to learn from a dataset, and how well that does on mail not learned."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from hamkeep.trainer.features.keys import Floats, Indexes, Mask
 from hamkeep.trainer.training import label_noise
 from hamkeep.trainer.training.dataset import Dataset
 from hamkeep.trainer.training.fitting import Fit, ModelKind, fit
+from hamkeep.trainer.training.strangers import Strangers, is_outside_ham
 
 FOLDS = 5
 
@@ -29,55 +31,79 @@ def grouped_folds(is_spam: Mask, domains: NDArray[np.object_], folds: int = FOLD
     return fold_of
 
 
-# With plenty of mail, two thirds of it teach nearly as much as four fifths, in half the time.
+# With plenty of mail, fewer folds give nearly the same scores in half the time.
 _PLENTY, _FOLDS_WITH_PLENTY = 4000, 3
-# A simpler model cannot learn wrong labels by heart. With 85% of the spam labelled as ham, the
-# ranking error after cleaning was 0.5%, against 13% at the usual strength.
-_CLEANING_REGULARISATION = 6
-_CLEANING_ROUNDS = 3
+_MOST_ROUNDS = 4
+# Held-out scores are worked out again while the kept spam that is newly found is more than this
+# share of the labelled spam.
+_WORTH_A_ROUND = 0.1
+
+
+class HeldOut(NamedTuple):
+    """Scores from models that had not learned the messages."""
+
+    first: Floats
+    second: Floats
+    """Worked out only where the first is above zero, as it changes nothing elsewhere."""
+    strangers_first: Floats
+    strangers_second: Floats
 
 
 @dataclass(frozen=True)
 class Recipe:
     dataset: Dataset
     kind: ModelKind
-    believed: Mask
-    """The examples to learn from."""
-    regularisation: float = 1
+    strangers: Strangers
+    is_kept_spam: Mask
+    """Presumed good mail that is set aside: it is neither learned nor measured."""
 
-    def fit(self, without: Indexes | None = None) -> Fit:
-        learned = self.believed.copy()
-        if without is not None:
-            learned[without] = False
-        part = self.dataset if learned.all() else self.dataset.rows(learned)
-        return fit(part, self.kind, self.regularisation)
+    def fit(self) -> tuple[Fit, Fit]:
+        """The first opinion and the second."""
+        return self._fit(np.ones(len(self.dataset), bool), self.strangers)
 
-    def score_new_senders(self) -> Floats:
+    def score_new_senders(self) -> HeldOut:
         """Every example's score from a model that has not learned its sender's domain."""
         folds = _FOLDS_WITH_PLENTY if len(self.dataset) >= _PLENTY else FOLDS
         fold_of = grouped_folds(self.dataset.is_spam, self.dataset.sender_domain, folds)
-        return self._held_out(np.arange(len(self.dataset)), fold_of)
+        return self._held_out(np.arange(len(self.dataset)), fold_of, folds)
 
-    def score_new_messages(self, chosen: Indexes) -> Floats:
+    def score_new_messages(self, chosen: Indexes) -> HeldOut:
         """These examples' scores from models that have learned the rest of their senders' mail."""
-        return self._held_out(chosen, np.random.default_rng(0).permutation(len(chosen)) % FOLDS)
+        fold_of = np.random.default_rng(0).permutation(len(chosen)) % FOLDS
+        return self._held_out(chosen, fold_of, FOLDS)
 
-    def _held_out(self, chosen: Indexes, fold_of: Indexes) -> Floats:
-        scores = np.zeros(len(chosen))
-        for fold in np.unique(fold_of):
+    def _fit(self, rows: Mask, strangers: Strangers) -> tuple[Fit, Fit]:
+        # Other people's good mail would crowd out the user's own, so only the second learns it.
+        learned = rows & ~self.is_kept_spam & ~is_outside_ham(self.dataset)
+        part = self.dataset if learned.all() else self.dataset.rows(learned)
+        first = fit(part, self.kind)
+        return first, strangers.fit(part, first)
+
+    def _held_out(self, chosen: Indexes, fold_of: Indexes, folds: int) -> HeldOut:
+        first, second = np.zeros((2, len(self.dataset)))
+        strangers = []
+        for fold in range(folds):
             held = chosen[fold_of == fold]
-            scores[fold_of == fold] = self.fit(without=held).score(self.dataset.rows(held))
-        return scores
+            learned, held_strangers = self.strangers.split(fold, folds)
+            first_fit, second_fit = self._fit(~np.isin(np.arange(len(first)), held), learned)
+            first[held] = first_fit.score(self.dataset.rows(held))
+            suspects = held[first[held] > 0]
+            second[suspects] = second_fit.score(self.dataset.rows(suspects))
+            strangers.append(held_strangers.score(self.dataset, first_fit, second_fit))
+        return HeldOut(first[chosen], second[chosen], *np.concatenate(strangers).T)
 
 
-def validate(dataset: Dataset, kind: ModelKind) -> tuple[Recipe, Floats]:
-    """The recipe and its held-out scores. It leaves out stray spam, if there is much of it."""
-    recipe = Recipe(dataset, kind, np.ones(len(dataset), bool))
-    scores = recipe.score_new_senders()
-    if label_noise.has_much_mislabelled_ham(dataset, scores):
-        recipe = replace(recipe, regularisation=_CLEANING_REGULARISATION)
-        scores = recipe.score_new_senders()
-        for _ in range(_CLEANING_ROUNDS):
-            recipe = replace(recipe, believed=~label_noise.leaning_to_spam(dataset, scores))
-            scores = recipe.score_new_senders()
-    return recipe, scores
+def validate(dataset: Dataset, kind: ModelKind) -> tuple[Recipe, HeldOut]:
+    """The recipe and its held-out scores.
+
+    Setting kept spam aside makes the next model better at finding the rest, so this may repeat.
+    """
+    recipe = Recipe(dataset, kind, Strangers.for_mailbox(dataset), np.zeros(len(dataset), bool))
+    for _ in range(_MOST_ROUNDS):
+        held_out = recipe.score_new_senders()
+        is_kept_spam = label_noise.kept_spam(dataset, held_out.first)
+        newly_found = np.sum(is_kept_spam & ~recipe.is_kept_spam)
+        recipe = replace(recipe, is_kept_spam=is_kept_spam)
+        if newly_found <= _WORTH_A_ROUND * dataset.is_spam.sum():
+            break
+    return recipe, held_out

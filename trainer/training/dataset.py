@@ -24,7 +24,13 @@ from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.training.batches import LabelledBatch, digest
 from hamkeep.trainer.training.boundary import with_boundary
-from hamkeep.trainer.training.examples import USER_LABELS, Example, NotEnoughMail
+from hamkeep.trainer.training.examples import (
+    MIN_SPAM,
+    USER_LABELS,
+    Example,
+    LabelSource,
+    NotEnoughMail,
+)
 
 VOCABULARY_SIZE = 50_000
 _ROWS_COUNTED_AT_ONCE = 1000  # Multiplying copies them as floats.
@@ -51,7 +57,6 @@ class Dataset:
     basis: NDArray[np.object_]
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
-    is_list_mail: Mask
     positions: Positions  # Shared, whole, by all that is cut from one dataset.
     positions_row: Indexes
     boundary: TrustBoundary
@@ -67,7 +72,6 @@ class Dataset:
             basis=self.basis[chosen],
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
-            is_list_mail=self.is_list_mail[chosen],
             positions_row=self.positions_row[chosen],
         )
 
@@ -78,6 +82,9 @@ class Dataset:
         counts = self.feature_counts().sum(axis=0)
         kept = _most_frequent(self.keys, counts, vocabulary_size)
         kept &= ~in_families(self.keys, without_families)
+        return self.columns(kept)
+
+    def columns(self, kept: Mask) -> "Dataset":
         if kept.all():
             return self
         return replace(self, matrix=self.matrix[:, kept], keys=self.keys[kept])
@@ -91,9 +98,22 @@ class Dataset:
             counts += classes[:, rows] @ self.matrix[rows]
         return counts
 
+    def is_from(self, *sources: LabelSource) -> Mask:
+        return np.isin(self.basis, np.array(sources))
+
     @property
     def is_user_label(self) -> Mask:
-        return np.isin(self.basis, np.array(USER_LABELS))
+        return self.is_from(*USER_LABELS)
+
+    @property
+    def needs_shared_spam(self) -> bool:
+        return bool(np.sum(self.is_spam & self.is_user_label) < MIN_SPAM)
+
+    @property
+    def is_measured(self) -> Mask:
+        """The mail that thresholds and figures rest on: the user's, if that has enough spam."""
+        is_shared = self.is_spam & self.is_from(LabelSource.SHARED)
+        return self.is_user_label | is_shared & self.needs_shared_spam
 
 
 def build_dataset(examples: Iterable[Example], boundary: TrustBoundary | None = None) -> Dataset:
@@ -109,7 +129,6 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         raise NotEnoughMail(0, 0)
     boundary = batches[0].boundary
     is_spam = np.concatenate([batch.is_spam for batch in batches])
-    is_list_mail = np.concatenate([batch.is_list_mail for batch in batches])
     bases = [basis for batch in batches for basis in batch.bases]
     senders = [sender for batch in batches for sender in batch.senders]
     lexicon, lexicon_for_ham = _lexicons(batches)
@@ -123,7 +142,6 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         np.array(bases, object),
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
-        is_list_mail,
         Positions(places, keys),
         np.arange(len(is_spam)),
         boundary,

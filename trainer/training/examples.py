@@ -16,11 +16,14 @@ class LabelSource(Enum):
     CONFIRMED = "confirmed"  # The user said so.
     PRESUMED = "presumed"  # It was found in the inbox, or in Junk.
     OWN_VERDICT = "own_verdict"  # hamkeep moved it, and nobody objected.
+    SHARED = "shared"  # Spam from another account of the same config.
     OUTSIDE = "outside"  # Not this user's mail: a honeypot or a public collection.
 
 
 # A threshold or a figure rests only on the user's own mail, and never on hamkeep's verdicts.
 USER_LABELS = (LabelSource.CONFIRMED, LabelSource.PRESUMED)
+# Mail that was sent to someone else, and so says nothing of this mailbox's own servers.
+OTHER_PEOPLES = (LabelSource.SHARED, LabelSource.OUTSIDE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,15 @@ from sklearn.svm import LinearSVC
 
 from hamkeep.trainer.features.extraction import DISGUISE_KEYS
 from hamkeep.trainer.features.keys import Floats, Indexes, Keys, Kind, Mask, find, kinds_of
-from hamkeep.trainer.scoring.weighting import GROUPS, TEXT, Evidence, group_factors, groups_of
+from hamkeep.trainer.scoring.weighting import (
+    GROUPS,
+    HEADER,
+    ROUTE,
+    TEXT,
+    Evidence,
+    group_factors,
+    groups_of,
+)
 from hamkeep.trainer.training.dataset import Dataset
 from hamkeep.trainer.training.examples import LabelSource
 
@@ -21,6 +29,7 @@ _SOURCE_WEIGHTS = {
     LabelSource.CONFIRMED: 1.0,
     LabelSource.PRESUMED: 1.0,
     LabelSource.OWN_VERDICT: 0.3,
+    LabelSource.SHARED: 0.5,
     LabelSource.OUTSIDE: 0.5,
 }
 # Pairs are many and repeat the words. Styles are few: doubling them cut errors by 8%.
@@ -68,22 +77,35 @@ def fit(dataset: Dataset, kind: ModelKind = "svm", regularisation: float = 1.0) 
     if not scales.any():
         return Fit(dataset.keys, scales, scales)
 
-    def solve(part: Dataset, importance: Floats) -> Fit:
-        problem = weigh(part, scales), part.is_spam, importance
-        weights = _SOLVERS[kind](*problem, regularisation)
-        # Technical mail is full of words like p2p, but a disguise must never pay.
-        weights[np.isin(dataset.keys, DISGUISE_KEYS) & (weights < 0)] = 0
+    def fit_part(part: Dataset, importance: Floats) -> Fit:
+        values = weigh(part, scales)
+        weights = solve(kind, values, dataset.keys, part.is_spam, importance, regularisation)
         return Fit(dataset.keys, scales, weights)
 
     if len(dataset) <= _MAX_ROWS_SOLVED:
-        return solve(dataset, importance)
+        return fit_part(dataset, importance)
     # Most mail is easy and moves no weight. A first model finds the hard half of what fits, and a
     # sample stands in for the rest.
     sample, times = _sample(np.zeros(len(dataset), bool), dataset.is_spam)
-    margins = solve(dataset.rows(sample), (importance * times)[sample]).score(dataset)
+    margins = fit_part(dataset.rows(sample), (importance * times)[sample]).score(dataset)
     margins[~dataset.is_spam] *= -1
     sample, times = _sample(margins.argsort().argsort() < _MAX_ROWS_SOLVED // 2, dataset.is_spam)
-    return solve(dataset.rows(sample), (importance * times)[sample])
+    return fit_part(dataset.rows(sample), (importance * times)[sample])
+
+
+def solve(
+    kind: ModelKind,
+    values: sparse.csr_array,
+    keys: Keys,
+    is_spam: Mask,
+    importance: Floats,
+    regularisation: float,
+) -> Floats:
+    """A weight for each key."""
+    weights = _SOLVERS[kind](values, is_spam, importance, regularisation)
+    # Technical mail is full of words like p2p, but disguising a word must never lower a score.
+    weights[np.isin(keys, DISGUISE_KEYS) & (weights < 0)] = 0
+    return weights
 
 
 def _sample(is_sure: Mask, is_spam: Mask) -> tuple[Mask, Floats]:
@@ -104,27 +126,35 @@ def learn_scales(dataset: Dataset) -> Floats:
     # Rarity cut the ranking error by a quarter on small mailboxes and with wrong labels.
     rarity = np.log1p(len(dataset) / np.maximum(seen, 1))
     scales = np.abs(log_ratio) ** 0.75 * rarity * _KIND_SCALES.take(kinds_of(dataset.keys))
-    scales[(log_ratio < 0) & (groups_of(dataset.keys) == TEXT)] *= _INNOCENT_TEXT_SCALE
+    groups = groups_of(dataset.keys)
+    scales[(log_ratio < 0) & (groups == TEXT)] *= _INNOCENT_TEXT_SCALE
+    # Spammers are many, so a hop or address that most spam shares is the mailbox's own. Good mail
+    # lacks it only if it is older than a change of provider, or came through a list.
+    is_own = (in_spam > dataset.is_spam.sum() / 2) & np.isin(groups, (HEADER, ROUTE))
+    scales[(log_ratio > 0) & is_own] = 0
     scales[(log_ratio < 0) & np.isin(dataset.keys, DISGUISE_KEYS)] = 0
     return np.asarray(np.where(seen > 1, scales, 0.0))
 
 
 def weigh(dataset: Dataset, scales: Floats) -> sparse.csr_array:
     """The matrix that an estimator sees: whole texts, each group at its set length."""
-    matrix = dataset.matrix
+    return weigh_matrix(dataset.matrix, dataset.keys, scales)
+
+
+def weigh_matrix(matrix: sparse.csr_array, keys: Keys, scales: Floats) -> sparse.csr_array:
     values = scales[matrix.indices]
-    sizes = _group_sizes(dataset)
+    sizes = _group_sizes(matrix, keys)
     squares = np.zeros(len(sizes))
     squares[sizes > 0] = np.add.reduceat(values * values, (sizes.cumsum() - sizes)[sizes > 0])
     values *= group_factors(squares.reshape(-1, len(GROUPS))).repeat(sizes)
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
-def _group_sizes(dataset: Dataset) -> Indexes:
+def _group_sizes(matrix: sparse.csr_array, keys: Keys) -> Indexes:
     """How many entries each group of each row has. They are stored in that order."""
-    cells = np.arange(len(dataset) * len(GROUPS) + 1, dtype=np.int32)
-    cell_of = cells[: -1 : len(GROUPS)].repeat(np.diff(dataset.matrix.indptr))
-    cell_of += groups_of(dataset.keys).astype(np.uint8)[dataset.matrix.indices]
+    cells = np.arange(matrix.shape[0] * len(GROUPS) + 1, dtype=np.int32)
+    cell_of = cells[: -1 : len(GROUPS)].repeat(np.diff(matrix.indptr))
+    cell_of += groups_of(keys).astype(np.uint8)[matrix.indices]
     return np.diff(cell_of.searchsorted(cells))
 
 

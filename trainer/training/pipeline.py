@@ -1,23 +1,28 @@
 """From examples to a model with its threshold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from hamkeep.config.errors import UsageError
 from hamkeep.config.families import FAMILIES
 from hamkeep.config.schema import ModelSettings
-from hamkeep.trainer.features.keys import Floats, Mask
+from hamkeep.trainer.features.keys import Floats, Indexes, Mask
 from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.scoring.model import Model, Summary
+from hamkeep.trainer.scoring.second_opinion import SecondOpinion
+from hamkeep.trainer.scoring.weighting import TEXT, groups_of
 from hamkeep.trainer.training import label_noise
-from hamkeep.trainer.training.cross_validation import Recipe, validate
+from hamkeep.trainer.training.cross_validation import HeldOut, Recipe, validate
 from hamkeep.trainer.training.dataset import Dataset, build_dataset
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource, NotEnoughMail
-from hamkeep.trainer.training.threshold import HeldOut, Targets, choose_threshold, narrowness
-
-_CAUTION_AFTER_CLEANING = 5
+from hamkeep.trainer.training.threshold import (
+    FirstScores,
+    Targets,
+    first_threshold,
+    second_threshold,
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,11 @@ class Training:
     doubted: list[int]
     """The presumed labels that the model doubts, by index."""
     recipe: Recipe
+
+    def score_as_new(self, chosen: Indexes) -> Floats:
+        """These examples' scores from models that have learned the rest of their senders' mail."""
+        held_out, model = self.recipe.score_new_messages(chosen), self.model
+        return model.second_opinion.combine(held_out.first, held_out.second, model.threshold)
 
 
 def train(
@@ -57,55 +67,66 @@ def train_on(
     settings: ModelSettings,
     inbox_spam_share: float | None = None,
 ) -> Training:
-    ham, spam = dataset.is_user_label & ~dataset.is_spam, dataset.is_user_label & dataset.is_spam
+    ham, spam = dataset.is_measured & ~dataset.is_spam, dataset.is_measured & dataset.is_spam
     if ham.sum() < MIN_HAM or spam.sum() < MIN_SPAM:
         raise NotEnoughMail(int(ham.sum()), int(spam.sum()))
-    if set(settings.without_families) >= set(FAMILIES):
-        raise UsageError("model.without_families leaves no features. Take a family off the list.")
     if inbox_spam_share is None:
-        inbox_spam_share = float(spam.sum() / dataset.is_user_label.sum())
+        inbox_spam_share = float(spam.sum() / dataset.is_measured.sum())
     targets = Targets(target_precision, max_ham_loss, inbox_spam_share)
 
-    recipe, scores = validate(dataset.select(settings.without_families), settings.kind)
-    held_out, aims = _held_out(recipe, scores, targets)
-    threshold = choose_threshold(held_out, aims)
+    recipe, held_out = validate(_with_usable_features(dataset, settings), settings.kind)
+    first, second = recipe.fit()
+    suspected_spam = held_out.second[spam & (held_out.first > 0)]
+    opinion = SecondOpinion(
+        second.weights.astype(np.float32),
+        second_threshold(held_out.strangers_second, suspected_spam),
+    )
+    threshold = _threshold(recipe, held_out, opinion, targets)
+    scores = opinion.combine(held_out.first, held_out.second, threshold)
     is_moved = scores > threshold
-    is_stray = ~recipe.believed | label_noise.mislabelled_ham(dataset, scores)
-    summary = _summary((is_moved & ~is_stray)[ham], is_moved[spam], targets, held_out.narrowness)
-    final = recipe.fit()
-    scales, weights = final.scales.astype(np.float32), final.weights.astype(np.float32)
+    is_spared = (held_out.first > threshold) & ~is_moved
+    summary = _summary(
+        (is_moved & ~recipe.is_kept_spam)[ham], is_moved[spam], is_spared[spam], targets
+    )
+    scales, weights = first.scales.astype(np.float32), first.weights.astype(np.float32)
     model = Model(
-        final.keys, scales, weights, dataset.lexicon, threshold, summary, dataset.boundary
+        first.keys, scales, weights, dataset.lexicon, threshold, opinion, summary, dataset.boundary
     )
     is_disputed = np.where(dataset.is_spam, scores < -threshold, is_moved)
-    doubted = np.flatnonzero(is_disputed & (dataset.basis == LabelSource.PRESUMED))
+    doubted = np.flatnonzero(is_disputed & dataset.is_from(LabelSource.PRESUMED))
     return Training(model, scores.tolist(), doubted.tolist(), recipe)
 
 
-def _held_out(recipe: Recipe, scores: Floats, targets: Targets) -> tuple[HeldOut, Targets]:
-    """What the threshold is chosen from, and what it is to aim at."""
-    dataset = recipe.dataset
-    ham, spam = dataset.is_user_label & ~dataset.is_spam, dataset.is_user_label & dataset.is_spam
-    ham &= ~label_noise.mislabelled_ham(dataset, scores, deviations=2)
-    tail = ham
-    if not recipe.believed.all():
-        # Much of the presumed ham was spam. Its tail says nothing, and the spam-like good mail in
-        # it went unlearned, so aim lower.
-        tail = ham & (dataset.basis == LabelSource.CONFIRMED)
-        targets = replace(targets, ham_loss=targets.allowed_loss / _CAUTION_AFTER_CLEANING)
-    rising = np.flatnonzero(tail)[scores[tail].argsort()]
-    worst_by_sender = dict(zip(dataset.sender[rising], scores[rising], strict=True))
-    held_out = HeldOut(
+def _with_usable_features(dataset: Dataset, settings: ModelSettings) -> Dataset:
+    if set(settings.without_families) >= set(FAMILIES):
+        raise UsageError("model.without_families leaves no features. Take a family off the list.")
+    if dataset.needs_shared_spam:
+        # Outside the text, what most of either class shares may only tell the accounts apart.
+        sizes = np.bincount(dataset.is_spam)[:, None]
+        is_common = (dataset.feature_counts() > sizes / 2).any(axis=0)
+        dataset = dataset.columns(~is_common | (groups_of(dataset.keys) == TEXT))
+    return dataset.select(settings.without_families)
+
+
+def _threshold(
+    recipe: Recipe, held_out: HeldOut, opinion: SecondOpinion, targets: Targets
+) -> float:
+    dataset, scores = recipe.dataset, held_out.first
+    ham = dataset.is_user_label & ~dataset.is_spam & ~recipe.is_kept_spam
+    at_risk = np.flatnonzero(ham & (held_out.second > opinion.threshold))
+    rising = at_risk[scores[at_risk].argsort()]
+    highest_of_sender = dict(zip(dataset.sender[rising], scores[rising].tolist(), strict=True))
+    first_scores = FirstScores(
         ham=scores[ham],
-        worst_of_each_sender=list(worst_by_sender.values()),
-        narrowness=narrowness(dataset, ham & recipe.believed, spam),
-        spam=scores[spam],
-        typical_spam=label_noise.typical_spam_score(dataset, scores),
+        at_risk=list(highest_of_sender.values()),
+        typical_spam=label_noise.spam_quantile(dataset, scores, 0.5),
+        strangers=held_out.strangers_first,
+        kept_spam=int(recipe.is_kept_spam.sum()),
     )
-    return held_out, targets
+    return first_threshold(first_scores, targets.allowed_loss)
 
 
-def _summary(ham_moved: Mask, spam_moved: Mask, targets: Targets, narrowness: float) -> Summary:
+def _summary(ham_moved: Mask, spam_moved: Mask, spam_spared: Mask, targets: Targets) -> Summary:
     recall, ham_loss = float(spam_moved.mean()), float(ham_moved.mean())
     caught, lost = targets.spam_share * recall, (1 - targets.spam_share) * ham_loss
     precision = caught / (caught + lost) if lost else 1.0
@@ -118,5 +139,5 @@ def _summary(ham_moved: Mask, spam_moved: Mask, targets: Targets, narrowness: fl
         targets.precision,
         targets.ham_loss,
         targets_met=precision >= targets.precision and ham_loss <= targets.ham_loss,
-        narrowness=narrowness,
+        spam_spared=float(spam_spared.mean()),
     )

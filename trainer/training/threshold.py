@@ -1,8 +1,9 @@
-"""Choosing the threshold from held-out scores.
+"""Choosing the two opinions' thresholds from held-out scores.
 
 A target of one good message in a thousand lies beyond what most mailboxes can measure, and the
-highest "good" scores are often spam that nobody moved. So the threshold starts from the two
-medians, which neither fault disturbs, and the tail of the good scores can only raise it.
+highest "good" scores are often spam that nobody moved. So the first threshold starts from the two
+medians, which neither fault disturbs, and what is seen of good mail can only raise it.
+docs/classifier.md has the measurement behind each constant.
 """
 
 import math
@@ -11,24 +12,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from hamkeep.trainer.features.keys import Floats, Mask
-from hamkeep.trainer.training.dataset import Dataset
+from hamkeep.trainer.features.keys import Floats
 
-# At this share of the way from the ham median to the spam median, about one good message in a
-# thousand is lost. On the in-order stream, 0.65 moved 5 and missed 54; 0.8 moved 0 and missed 143.
-_USUAL_LOSS, _USUAL_FRACTION = 0.001, 0.725
-_FRACTION_PER_TENFOLD = 0.13
-_LEAST_LOSS = 0.00001
-# A small mailbox has yet to see most kinds of good mail. A new kind scores around zero, whatever
-# the medians are.
-_SMALL_MAILBOX, _SMALL_MAILBOX_FRACTION, _SMALL_MAILBOX_FLOOR = 200, 0.07, 0.55
-# Good mail that is outnumbered is learned less well. At 80% spam, this took its loss from 0.23% to
-# 0.1%.
-_SPAM_MAJORITY_FRACTION = 0.2
-_LEAST_THRESHOLD = 0.05
-_FEW = 0.1
-# Where spam is rarer than this, precision is pursued no further: it would stop all filtering.
-_LEAST_SPAM_SHARE = 0.02
+# At this share of the way from the median good message to the median spam, the usual loss is met.
+_USUAL_LOSS, _USUAL_FRACTION = 0.001, 0.6
+_FRACTION_PER_TENFOLD = 0.2
+# Over the root of the number of good messages: the fewer there are, the less their median shows.
+_SAFETY_MARGIN = 3.5
+# The share of strangers' good mail that each threshold must spare by itself.
+_SPARED_BY_FIRST, _SPARED_BY_SECOND = 0.55, 0.998
+# The share of spam that may be given up to bring the second threshold up to zero.
+_SPAM_WORTH_SAFETY = 0.005
+# These only keep extreme settings from giving a useless threshold.
+_LEAST_THRESHOLD, _LEAST_LOSS, _LEAST_SPAM_SHARE = 0.05, 0.00001, 0.02
 
 
 @dataclass(frozen=True)
@@ -47,60 +43,44 @@ class Targets:
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """The scores of the user's mail, from models that had not learned it."""
+class FirstScores:
+    """What the first opinion made of mail that it had not learned."""
 
     ham: Floats
-    worst_of_each_sender: list[float]
-    """Only these count in the tail: after one rescue, the sender is known."""
-    narrowness: float
-    """From 0, for good mail from many sources, to 1 for a single one."""
-    spam: Floats
+    at_risk: list[float]
+    """Each good sender's highest score, unless the second opinion spares it.
+
+    One counts for each sender, as a sender is trusted after one rescue.
+    """
     typical_spam: float
+    strangers: Floats
+    kept_spam: int
+    """How much presumed good mail was set aside as spam, and so is not in `ham`."""
 
 
-def choose_threshold(held_out: HeldOut, targets: Targets) -> float:
-    ham, spam, typical_spam = held_out.ham, held_out.spam, held_out.typical_spam
-    typical_ham = float(np.median(ham))
-    gap = max(typical_spam - typical_ham, 0)
-    smallness = min(_SMALL_MAILBOX / len(ham), 1)
-    spam_majority = max(len(spam) / (len(spam) + len(ham)) - 0.5, 0)
-    fraction = (
-        _USUAL_FRACTION
-        + _SMALL_MAILBOX_FRACTION * smallness
-        + _SPAM_MAJORITY_FRACTION * spam_majority
-    )
-    usual = max(typical_ham + fraction * gap, _SMALL_MAILBOX_FLOOR * math.sqrt(smallness))
-    usual += held_out.narrowness * max(spam.max() - usual, 0)
-    for_targets = usual + gap * _FRACTION_PER_TENFOLD * math.log10(
-        _USUAL_LOSS / targets.allowed_loss
-    )
-    by_chance = _losses_by_chance(len(ham), targets.allowed_loss)
-    beyond_chance = sorted(held_out.worst_of_each_sender, reverse=True)[by_chance:]
-    # A few rescued messages that outscore most spam must not stop all filtering. Their senders are
-    # trusted by now.
-    highest_of_use = max(typical_spam, np.quantile(ham, 1 - _FEW))
-    for_tail = min(max(beyond_chance, default=0), highest_of_use)
-    return float(max(for_targets, for_tail, _LEAST_THRESHOLD))
+def first_threshold(scores: FirstScores, loss: float) -> float:
+    """The score above which about `loss` of the good mail lies."""
+    typical_ham, count = float(np.median(scores.ham)), len(scores.ham)
+    fraction = _USUAL_FRACTION + _FRACTION_PER_TENFOLD * math.log10(_USUAL_LOSS / loss)
+    expected = typical_ham + fraction * max(scores.typical_spam - typical_ham, 0)
+    expected += _SAFETY_MARGIN / math.sqrt(count)
+
+    # The amount of kept spam is an estimate, which may be two standard deviations short.
+    excused = _losses_by_chance(count, loss) + round(2 * math.sqrt(scores.kept_spam))
+    highest = max(sorted(scores.at_risk, reverse=True)[excused:], default=0)
+    # A few rescued messages that outscore most spam must not stop all filtering.
+    for_own_mail = min(highest, scores.typical_spam)
+
+    for_strangers = float(np.quantile(scores.strangers, _SPARED_BY_FIRST))
+    return max(expected, for_own_mail, for_strangers, _LEAST_THRESHOLD)
+
+
+def second_threshold(strangers: Floats, spam: Floats) -> float:
+    """Above nearly all of strangers' mail, and up to zero if that costs next to no spam."""
+    affordable = min(np.quantile(spam, _SPAM_WORTH_SAFETY), 0) if len(spam) else 0
+    return float(max(np.quantile(strangers, _SPARED_BY_SECOND), affordable))
 
 
 def _losses_by_chance(messages: int, loss: float) -> int:
     """How many messages may be seen above a threshold that does keep to `loss`."""
     return max(int(bdtr(np.arange(messages + 1), messages, loss).searchsorted(0.9)), 1)
-
-
-# The share of sources that send a common kind of good mail. A smaller one costs ordinary small
-# mailboxes their recall. `bench.accuracy narrow` measures the gain.
-_COMMON_KIND = 1 / 3
-_NEARLY_ALL = 0.9
-
-
-def narrowness(dataset: Dataset, ham: Mask, spam: Mask) -> float:
-    """The chance that the sources after the first have all missed a common kind of good mail."""
-    domains = set(dataset.sender_domain[ham & ~dataset.is_list_mail])
-    # Behind a web form, or a forwarder that rewrites From, the sender says nothing of the source.
-    if np.mean([domain in domains for domain in dataset.sender_domain[spam]]) >= _NEARLY_ALL:
-        return 0
-    # Lists look alike, whoever writes to them, so together they are one source.
-    sources = len(domains) + bool(np.any(ham & dataset.is_list_mail))
-    return (1 - _COMMON_KIND) ** max(sources - 1, 0)

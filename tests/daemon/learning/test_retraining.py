@@ -3,7 +3,6 @@ from dataclasses import replace
 from hamkeep.daemon.learning import retrain
 from hamkeep.daemon.records import DAY, HOUR
 from hamkeep.daemon.sync import fetcher
-from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.mail.serialization import pack
 from tests.support.user import SEEN
 
@@ -63,20 +62,26 @@ def test_a_restored_model_comes_with_its_own_held_out_scores(trained):
     assert preview() == before
 
 
-def test_the_user_is_told_why_a_narrow_mailbox_keeps_its_spam(blank):
+def test_a_mailbox_of_one_sender_is_filtered(blank):
     for _ in range(60):
         blank.deliver(blank.mail.ham(sender="notices@shop.example"), flags=[SEEN])
-    blank.configure({"folders": {"unsure": "Maybe"}})
     blank.fill(ham=0).run()
-    with blank.state() as state:
-        model = state.usable_model()
-    spams = (blank.mail.spam() for _ in range(200))
-    unsure = blank.deliver(next(r for r in spams if 0 < model.score(parse(r)) < model.threshold))
-    assert (blank.run().record(unsure).verdict, blank.user.where(unsure)) == ("unsure", ["INBOX"])
-    assert "POSSIBLE SPAM" not in blank.hamkeep.run("report").stdout
+    spam = [blank.deliver(blank.mail.spam()) for _ in range(10)]
+    ham = [blank.deliver(blank.mail.ham()) for _ in range(10)]
+    blank.run()
+    assert [blank.user.where(each) for each in ham] == [["INBOX"]] * 10
+    assert [blank.user.where(each) for each in spam].count(["Junk"]) >= 7
+
+
+def test_the_user_is_told_why_most_spam_stays(blank):
+    for _ in range(60):
+        blank.deliver(blank.mail.ham(), flags=[SEEN])
+    for _ in range(90):
+        blank.deliver(blank.mail.ham(), "Junk")
+    blank.run()
     for command in ("status", "doctor", "report", "train"):
         shown = " ".join(blank.hamkeep.run(command, status=None).stdout.split())
-        assert "good mail from more senders" in shown, command
+        assert "Its good mail and its spam are too alike" in shown, command
 
 
 def test_outside_mail_is_learned_in_the_child_process(trained, tmp_path):

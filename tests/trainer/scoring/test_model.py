@@ -64,14 +64,17 @@ def test_a_model_of_a_later_release_is_refused(saved, monkeypatch, version):
         Model.load(saved)
 
 
-def test_a_model_that_does_not_give_its_narrowness_opens(saved):
+@pytest.mark.parametrize("former_facts", [{}, {"narrowness": 0.5}])
+def test_a_model_of_the_first_format_scores_by_its_one_opinion(saved, former_facts):
     with np.load(saved) as archive:
-        members = dict(archive)
-    facts = json.loads(members["facts"].item())
-    del facts["summary"]["narrowness"]
+        members = {name: archive[name] for name in archive if name != "second_weights"}
+    facts = json.loads(members["facts"].item()) | {"format": 1}
+    del facts["second_threshold"], facts["summary"]["spam_spared"]
+    facts["summary"] |= former_facts
     with saved.open("wb") as file:
         np.savez(file, **members | {"facts": json.dumps(facts).encode()})
-    assert Model.load(saved).score_all(new("spam")) == usual_model().score_all(new("spam"))
+    mail = new("hammy_spam")
+    assert Model.load(saved).score_all(mail) == list(usual_model().opinions(mail).first.scores())
 
 
 def test_a_score_does_not_depend_on_its_batch():
@@ -84,8 +87,9 @@ def test_an_explanation_adds_up_to_the_score(raw, padding):
     message = parse(raw + b" ".join(raws("ham", 10)[:padding]))
     found = explain(usual_model(), message, clues=10_000)
     clues = found.towards_spam + found.towards_ham
-    assert sum(clue.points for clue in clues) == pytest.approx(found.score, abs=1e-9)
-    assert sum(family.points for family in found.families) == pytest.approx(found.score, abs=1e-9)
+    first = pytest.approx(found.score - found.second_opinion, abs=1e-9)
+    assert sum(clue.points for clue in clues) == first
+    assert sum(family.points for family in found.families) == first
     assert all(clue.feature.isprintable() for clue in clues)
 
 

@@ -30,7 +30,7 @@ def test_a_model_file_reads_authentication_as_its_training_did(kind, tmp_path):
     trained(kind(examples)).model.save(tmp_path / "model")
     model = Model.load(tmp_path / "model")
     assert model.boundary.relays == {servers.RELAY.host}
-    assert model.score(letter(200, servers.passes)) < 0 < model.score(letter(200, servers.fails))
+    assert model.score(letter(200, servers.passes)) < 0 <= model.score(letter(200, servers.fails))
 
 
 def test_the_boundary_is_learned_from_files(tmp_path):

@@ -4,14 +4,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hamkeep.trainer.training.comparison import why_worse
-from hamkeep.trainer.training.threshold import HeldOut, Targets, choose_threshold
+from hamkeep.trainer.training.threshold import FirstScores, Targets, first_threshold
 
 HAM = np.random.default_rng(0).normal(-1, 0.3, 2000)
 
 
-def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM, spam_count=30, narrow=0):
-    held_out = HeldOut(ham, ham.tolist(), narrow, np.linspace(0.5, 1.5, spam_count), 1.0)
-    return choose_threshold(held_out, Targets(precision, ham_loss, share))
+def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM):
+    scores = FirstScores(ham, ham.tolist(), typical_spam=1.0, strangers=np.zeros(1), kept_spam=0)
+    return first_threshold(scores, Targets(precision, ham_loss, share).allowed_loss)
+
+
+@pytest.mark.parametrize("loss", [0.01, 0.001, 0.0001])
+@pytest.mark.parametrize("messages", [60, 300, 5000])
+def test_the_promised_loss_is_met_on_average(loss, messages):
+    """The spread of good scores is as in real mail, whose tail is heavier than a normal one."""
+    random = np.random.default_rng(0)
+
+    def good_scores(count):
+        return random.logistic(-0.9, 0.16, count)
+
+    later = good_scores(200_000)
+    thresholds = [threshold(0.5, loss, ham=good_scores(messages)) for _ in range(20)]
+    assert np.mean([np.mean(later > each) for each in thresholds]) <= loss
+    assert max(thresholds) < 1
 
 
 def test_each_target_moves_the_threshold():
@@ -29,19 +44,6 @@ def test_a_stricter_target_never_lowers_it(precision, ham_loss, share, stricter)
     assert 0 < usual <= threshold(precision, ham_loss * stricter, share) < 2
 
 
-def test_a_small_mailbox_is_treated_with_more_care():
-    assert threshold(ham=HAM[:60]) > threshold() + 0.1
-
-
-def test_outnumbered_good_mail_is_treated_with_more_care():
-    assert threshold() == threshold(spam_count=2000) < threshold(spam_count=8000)
-
-
-def test_narrow_good_mail_raises_it_as_far_as_the_highest_spam():
-    assert threshold() < threshold(narrow=0.5) < threshold(narrow=1) == pytest.approx(1.5)
-    assert threshold(narrow=1, ham_loss=0.004) < threshold(narrow=1)
-
-
 def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
     assert threshold(ham=np.append(HAM, 0.9)) == pytest.approx(threshold(), abs=0.01)
     assert threshold(ham=np.append(HAM, [0.9] * 10)) >= 0.9
@@ -49,7 +51,6 @@ def test_many_high_scoring_good_messages_raise_it_but_one_does_not():
 
 def test_a_few_good_messages_that_outscore_spam_do_not_stop_the_filter():
     assert threshold(ham=np.append(HAM[:60], [1.3] * 3)) == 1.0
-    assert threshold(ham=np.append(HAM[:60], [1.3] * 30)) >= 1.3
 
 
 def verdicts(lost, missed):

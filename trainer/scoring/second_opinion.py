@@ -1,0 +1,30 @@
+"""Sparing mail that is unlike the user's good mail, but not like their spam either.
+
+The first opinion tells the user's spam from the user's good mail, so anything new may look like
+spam to it. The second tells the same spam from good mail in general. Moving takes both.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hamkeep.trainer.features.keys import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class SecondOpinion:
+    weights: NDArray[np.float32]
+    """For the keys and scales of the first opinion."""
+    threshold: float
+    """Up to this score, a message could be ordinary good mail."""
+
+    def combine(self, first: Floats, second: Floats, first_threshold: float) -> Floats:
+        """The final scores, which compare with the first opinion's threshold.
+
+        A message that is only just spared stays close below that, and one that is plainly ordinary
+        falls to zero. Below zero, the first opinion is the better judge of how mail ranks.
+        """
+        margin = second - self.threshold
+        ceiling = np.where(margin > 0, np.inf, np.maximum(first_threshold - margin**2, 0))
+        return np.asarray(np.minimum(first, ceiling))
