@@ -33,7 +33,7 @@ def undo(
         typer.Option(
             metavar="TIME",
             help="Take back every move since then: 90m, 12h, 2d, or a local date such as "
-            "2027-01-31 08:00. This teaches the model nothing.",
+            "2027-01-31 08:00. Rescued mail that you have read stays. This teaches nothing.",
         ),
     ] = None,
     dry_run: Annotated[

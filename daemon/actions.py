@@ -54,7 +54,8 @@ def undoable(state: AccountState, since: float = 0, limit: int = -1) -> list[Rec
     """Hamkeep's moves and rescues that still stand, newest first."""
     messages = state.store.messages
     moved = [record for record in messages.moved(since, limit) if record.place == "junk"]
-    moved += [record for record in messages.returned(since, limit) if record.place != "junk"]
+    # Providers purge Junk, so a rescued message that the user has read goes back only by name.
+    moved += [r for r in messages.returned(since, limit) if r.place != "junk" and not r.read]
     standing = [r for r in moved if r.correction is None and copies_to_take_back(state, r)]
     return sorted(standing, key=lambda record: (last_moved_at(record), record.id), reverse=True)
 

@@ -17,6 +17,7 @@ from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.records import INBOX, Move, Record
+from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.sync.fetcher import Fetcher
 from hamkeep.daemon.sync.poller import Poller, Scope
 from hamkeep.daemon.sync.recorder import Recorder
@@ -133,7 +134,7 @@ class Session:
                 intended = self._intend(after) if after.stage == "pending" else []
                 if after.stage == "pending" and not intended:
                     after = after._replace(stage="done")
-                self.state.store.messages.update(before, after)
+                self.state.store.messages.update(before, after._replace(fate=fate_of(after)))
                 moves += intended
                 if after.stage == "held":
                     verb = "rescue" if after.place == "junk" else "move"

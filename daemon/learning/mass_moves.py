@@ -4,6 +4,7 @@ from hamkeep.daemon.records import MassMove, Record
 from hamkeep.daemon.rules.mass_moves import check_mass_move
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.store import Store
+from hamkeep.daemon.store.scores import unbiased_scores
 from hamkeep.trainer.features.extraction import batches
 from hamkeep.trainer.scoring.model import Model
 
@@ -24,17 +25,5 @@ def check_mass_moves(store: Store) -> None:
 
 
 def _checked(store: Store, model: Model, records: list[Record]) -> dict[int, MassMove]:
-    held_out = {r.id: score for r in records if (score := store.held_out.of(r.id)) is not None}
-    unlearned = {
-        r.id: content
-        for r in records
-        if r.id not in held_out and (content := store.extracts.get(r.id))
-    }
-    scores = held_out | dict(zip(unlearned, model.score_all(unlearned.values()), strict=True))
-    return {
-        record.id: check_mass_move(
-            record, scores[record.id], model.threshold, record.id in held_out
-        )
-        for record in records
-        if record.id in scores
-    }
+    learned = {record.id for record in records if store.held_out.of(record.id) is not None}
+    return check_mass_move(records, unbiased_scores(store, records), model.threshold, learned)

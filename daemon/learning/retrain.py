@@ -17,6 +17,7 @@ from hamkeep.daemon.learning.schedule import current_inputs
 from hamkeep.daemon.learning.senders import keep_routes_current
 from hamkeep.daemon.records import HeldOutScore, TrainingInputs
 from hamkeep.daemon.rules.brake import is_suspect
+from hamkeep.daemon.rules.mass_moves import believed
 from hamkeep.daemon.rules.sender_history import boundary_of
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.comparison import clearly_worse
@@ -39,9 +40,9 @@ def retrain(state: AccountState) -> str:
             if examples.check_trash(state):
                 outcome = _train_and_choose(state, inputs)
         except NotEnoughMail:
-            if state.usable_model() is None:
+            if (model := state.usable_model()) is None:
                 raise StillLearning(f"It needs {examples.shortage(state)}.") from None
-            outcome = "kept the model: too little mail is left to train another"
+            outcome = _keep_or_give_up(state, model)
         state.store.metadata.training_inputs = inputs
         return outcome
 
@@ -94,6 +95,23 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
     also = f", and {count(outside, 'outside message')}" if outside else ""
     text = f"trained on {_size(training.model)}{also}; threshold {training.model.threshold:.2f}"
     return ". ".join(filter(None, (text, training.model.summary.caution)))
+
+
+def _keep_or_give_up(state: AccountState, model: Model) -> str:
+    """With no other model to be had, it stays unless it was taught by a slip, since undone."""
+    store, scores = state.store, state.store.held_out.all()
+    taken_back = sum(
+        scores.get(record.id, 0) > 0 and believed(record).place in ("delivered", "filed")
+        for record in store.messages.with_extracts()
+        if not record.trashed
+    )
+    if taken_back <= model.summary.spam / 2:
+        return "kept the model: too little mail is left to train another"
+    with store.transaction():
+        store.models.give_up()
+        store.metadata.previous_model_at, store.metadata.model_at = store.metadata.model_at, None
+        store.incidents.end("brake", state.clock())
+    return "gave up the model: you have taken most of what it learned as spam back out of Junk"
 
 
 def _why_not(

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hamkeep.daemon.records import WEEK, Record
-from hamkeep.daemon.rules.mass_moves import MASS_SIZE, believed
+from hamkeep.daemon.rules.mass_moves import CLEARLY_GOOD, MASS_SIZE, believed
 from hamkeep.daemon.rules.sender_history import SenderHistory
 from hamkeep.trainer.training.examples import LabelSource
 
-# Halfway to typical good mail. Next to no spam scores this low.
-_CLEARLY_GOOD = -0.5
 # Trash stops teaching once it holds this many unread good messages, and they are this share of it.
 _GOOD_IN_TRASH, _GOOD_SHARE_OF_TRASH = 3, 0.05
 
@@ -39,7 +37,7 @@ class Labeller:
 
     def may_be_good(self, record: Record) -> bool:
         """Whether its sender or its score speaks against a presumption that it is spam."""
-        is_clearly_good = record.score is not None and record.score < _CLEARLY_GOOD
+        is_clearly_good = record.score is not None and record.score < CLEARLY_GOOD
         return is_clearly_good or self.is_allowed(record) or self.history_of(record).vouches
 
     def trash_holds_good_mail(self, records: Sequence[Record]) -> bool:

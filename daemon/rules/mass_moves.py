@@ -3,35 +3,56 @@
 Such a move counts only where the model agrees with it, and moving the mail back undoes it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from hamkeep.daemon.records import DAY, MINUTE, WEEK, BeforeMove, MassMove, Record
 
 MASS_SIZE = 50
 MASS_SECONDS = 2 * MINUTE
-# To learn good mail as spam is the costly mistake, so fewer messages make a mass of those.
-_MASS_SIZE_OF_KEPT_MAIL = 10
+# Fewer messages make a mass where something else suggests a slip.
+_SMALL_MASS_SIZE = 10
+# One sender's mail, or one campaign, is what a user does pick out and move on purpose.
+_KINDS_IN_A_SLIP = 3
+# Halfway to typical good mail. Next to no spam scores this low.
+CLEARLY_GOOD = -0.5
+_CLEARLY_SPAM = -CLEARLY_GOOD
 _SETTLED_SECONDS = 2 * DAY
 _UNDO_SECONDS = WEEK
 
 
-def mass_moves_among(corrected: Sequence[Record]) -> list[Record]:
+def mass_moves_among(
+    corrected: Sequence[Record], scores_of: Callable[[Sequence[Record]], Mapping[int, float]]
+) -> list[Record]:
     """Of the corrections made within `MASS_SECONDS`, those that belong to a mass move."""
-    rescued = [record for record in corrected if record.correction == "rescued"]
-    junked = [record for record in corrected if record.correction == "junked"]
-    kept = [record for record in junked if _was_long_kept(record)]
-    if len(junked) <= MASS_SIZE:
-        junked = kept if len(kept) > _MASS_SIZE_OF_KEPT_MAIL else []
-    return junked + (rescued if len(rescued) > MASS_SIZE else [])
+    masses = []
+    for correction in ("junked", "rescued"):
+        moved = [record for record in corrected if record.correction == correction]
+        if len(moved) <= _SMALL_MASS_SIZE:
+            continue
+        if len(moved) > MASS_SIZE or _looks_like_a_slip(moved, scores_of(moved)):
+            masses += moved
+        elif correction == "junked":
+            kept = [record for record in moved if _was_long_kept(record)]
+            masses += kept if len(kept) > _SMALL_MASS_SIZE else []
+    return masses
 
 
-def check_mass_move(record: Record, score: float, threshold: float, was_learned: bool) -> MassMove:
-    """What the model, which has not learned the move, makes of one message's part in it."""
-    if record.place != "junk":
-        return "agreed" if score < 0 else "disputed" if score > threshold else "unsure"
-    # Mail that was learned as good changes sides only if the model would move it by itself.
-    needed = threshold if was_learned or _was_long_kept(record) else 0
-    return "agreed" if score > needed else "disputed" if score < 0 else "unsure"
+def check_mass_move(
+    moved: Sequence[Record], scores: Mapping[int, float], threshold: float, learned: Collection[int]
+) -> dict[int, MassMove]:
+    """What the model, which has not learned the move, makes of each message's part in it."""
+    is_slip = _looks_like_a_slip(moved, scores)
+
+    def check(record: Record, score: float) -> MassMove:
+        # Where something speaks against the move, the model must be sure of it.
+        is_doubtful = is_slip or record.id in learned
+        if record.place != "junk":
+            needed = CLEARLY_GOOD if is_doubtful else 0
+            return "agreed" if score < needed else "disputed" if score > threshold else "unsure"
+        needed = threshold if is_doubtful or _was_long_kept(record) else 0
+        return "agreed" if score > needed else "disputed" if score < 0 else "unsure"
+
+    return {record.id: check(record, scores[record.id]) for record in moved if record.id in scores}
 
 
 def believed(record: Record) -> Record:
@@ -66,6 +87,20 @@ def undone(record: Record, before: BeforeMove) -> Record:
         mass_move=before.mass_move,
         before_move=None,
     )
+
+
+def _looks_like_a_slip(moved: Sequence[Record], scores: Mapping[int, float]) -> bool:
+    """Whether the move took along much assorted mail that clearly belongs where it was."""
+    misplaced = [r for r in moved if r.id in scores and _is_misplaced(r, scores[r.id])]
+    kinds = min(len({r.sender for r in misplaced}), len({r.subject for r in misplaced}))
+    return len(misplaced) > min(_SMALL_MASS_SIZE, len(moved) / 2) and kinds >= _KINDS_IN_A_SLIP
+
+
+def _is_misplaced(record: Record, score: float) -> bool:
+    if record.place == "junk":
+        return score < CLEARLY_GOOD
+    # What hamkeep moved by mistake has a high score too, and the user is right to take it back.
+    return score > _CLEARLY_SPAM and record.moved_at is None
 
 
 def _was_long_kept(record: Record) -> bool:

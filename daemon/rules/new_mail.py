@@ -28,8 +28,9 @@ def perhaps_moved_uids(
     change: Change, same_poll: Sequence[Change], last_poll: float, now: float
 ) -> set[int]:
     """The messages that the user may have taken out of Junk, or put into it, unseen."""
-    source: Role = "filtered" if change.role == "junk" else "junk"
-    gapped = [other for other in same_poll if other.role == source and _has_own_gap(other, change)]
+    # A server-side rule can deliver to any folder, from where the user junks it.
+    sources: tuple[Role, ...] = ("filtered", "ordinary") if change.role == "junk" else ("junk",)
+    gapped = [other for other in same_poll if other.role in sources and _has_own_gap(other, change)]
     if not gapped:
         return set()
     read = {uid for uid, info in change.found.items() if info.flags.seen}
@@ -50,7 +51,8 @@ def perhaps_moved_uids(
 
 def _has_own_gap(source: Change, target: Change) -> bool:
     # Some servers draw all folders' UIDs from one counter, so one folder's mail is another's gap.
-    return source.unseen > 0 and not any(uid in source.issued for uid in target.found)
+    fills_gap = any(uid in source.issued and uid not in source.found for uid in target.found)
+    return source.unseen > 0 and not fills_gap
 
 
 def _late_arrivals(change: Change, last_poll: float, now: float, may_guess: bool) -> set[int]:

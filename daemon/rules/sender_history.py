@@ -65,7 +65,8 @@ class SenderHistory(NamedTuple):
 
 def fate_of(record: Record) -> Fate | None:
     record = believed(record)
-    if record.origin == "own":
+    # Mail that was opened before it could be judged must not vouch for itself.
+    if record.origin == "own" or record.stage == "pending":
         return None
     if record.correction == "rescued":
         return "rescued"
@@ -107,7 +108,9 @@ def sender_history(address: str, route: Route, own: Past, group: Past) -> Sender
     junked = [
         past
         for past in own.mail
-        if past.fate in _JUNKED and is_genuine(past.route, address, routes)
+        if past.fate in _JUNKED
+        and is_genuine(past.route, address, routes)
+        and (past.route.authenticated or not route.authenticated)
     ]
     history = SenderHistory(
         _standing(good, junked, own.written_at),
@@ -136,10 +139,14 @@ def _standing(
     if any(at is not None and at > junked_at for at in vouched_at):
         return Standing.CORRESPONDENT
     kept = [past for past in good if past.received_at > junked_at]
-    dates = [past.received_at for past in kept]
-    if not dates or max(dates) - min(dates) < _OVER_TIME:
+    if not _spans_time(kept):
         kept = [past for past in kept if not past.looks_like_spam]
     return Standing.REGULAR if len(kept) >= KEPT_BY_A_REGULAR else Standing.STRANGER
+
+
+def _spans_time(mail: Sequence[PastMessage]) -> bool:
+    dates = [past.received_at for past in mail]
+    return bool(dates) and max(dates) - min(dates) >= _OVER_TIME
 
 
 def _known_routes(good: Sequence[PastMessage]) -> set[Route]:
@@ -159,7 +166,10 @@ def _is_unwanted(address: str, route: Route, own: Past) -> bool:
         for past in own.mail
         if past.fate == "junked" and _may_share_a_sender(address, route, past.route)
     ]
-    return len(junked) >= _JUNKED_BY_THE_UNWANTED
+    if len(junked) < _JUNKED_BY_THE_UNWANTED:
+        return False
+    # One burst of spam from someone whom the user writes to is a break-in, and will pass.
+    return own.written_at is None or _spans_time(junked)
 
 
 def _may_share_a_sender(address: str, route: Route, junked: Route) -> bool:

@@ -15,12 +15,14 @@ _LEAVING = (
     r"|austragen|d[eé]sinscri\w+|d[eé]sabonn\w+|baja|disiscri\w+|afmelden|uitschrijven"
 )
 _LEAVING_ADDRESS = re.compile(rf"(?<![a-z])(?:{_LEAVING})(?![a-z])")
-_LEAVING_SUBJECT = re.compile(rf"\W*(?:re: *)?(?:please )?(?:unsubscribe|(?:{_LEAVING})\W*$)")
+_LEAVING_SUBJECT = re.compile(
+    rf"\W*(?:re: *)?(?:please )?(?:unsubscribe|(?:remove|take) me (?:from|off)|(?:{_LEAVING})\W*$)"
+)
 # Not every program marks its automatic replies as RFC 3834 asks.
 _AUTOMATIC_SUBJECT = re.compile(
-    r"(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out of (?:the )?office|automatische antwort"
+    r"\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|out.of.(?:the )?office|automatische antwort"
     r"|abwesenheitsnotiz|r[eé]ponse automatique|respuesta autom[aá]tica|risposta automatica"
-    r"|automatisch antwoord|auto) *:"
+    r"|automatisch antwoord|auto *:)"
 )
 
 

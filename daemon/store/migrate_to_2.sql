@@ -38,7 +38,11 @@ ALTER TABLE messages ADD COLUMN fate TEXT;
 ALTER TABLE messages ADD COLUMN indexed_fate TEXT;
 ALTER TABLE messages ADD COLUMN returned_at REAL;
 ALTER TABLE messages ADD COLUMN namesake TEXT;
-UPDATE messages SET mass_move = 'unchecked' WHERE in_bulk;
+-- Format 1 took some mass moves for the user's word. One look found each, so they share a time.
+UPDATE messages SET mass_move = 'unchecked' WHERE in_bulk OR (correction, corrected_at) IN (
+    SELECT correction, corrected_at FROM messages WHERE correction IN ('junked', 'rescued')
+    GROUP BY 1, 2 HAVING count(*) > 50
+);
 ALTER TABLE messages DROP COLUMN in_bulk;
 DROP INDEX messages_corrected_by_sender;
 CREATE INDEX messages_by_sender_fate ON messages (sender, fate, received_at) WHERE fate IS NOT NULL;

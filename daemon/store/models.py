@@ -39,6 +39,10 @@ class ModelFiles:
             raise HamkeepError("there is no earlier model to restore.")
         return Model.load(self._previous_path)
 
+    def give_up(self) -> None:
+        """The model in use becomes the previous one, and none takes its place."""
+        self.path.replace(self._previous_path)
+
     def replace(self, model: Model) -> None:
         """The model in use becomes the previous one."""
         if self.current() is not None:

@@ -38,6 +38,8 @@ def register(
 def register_sent(store: Store, copy: Copy, raw: bytes, own_addresses: frozenset[str]) -> None:
     """Mail in Sent gets no record. It tells whom the user writes to, and from which addresses."""
     message, sent_from = parse(raw), store.metadata.sent_from
+    if message.sender not in {*own_addresses, *sent_from} and _was_received(store, message):
+        return
     if (own := own_address_in(message)) and own not in sent_from:
         store.metadata.sent_from = [*sent_from, own][-_MOST_OWN_ADDRESSES:]
     note = store.contacts.add_sent if is_written_in_person(message) else store.contacts.strike_sent
@@ -48,6 +50,17 @@ def register_sent(store: Store, copy: Copy, raw: bytes, own_addresses: frozenset
 def remember_own_mail(store: Store, raw: bytes) -> None:
     """Call before sending anything to the user, so that it is neither judged nor learned."""
     store.contacts.add_own_mail(_own_digest(parse(raw)))
+
+
+def _was_received(store: Store, message: Message) -> bool:
+    """Whether this came from another folder, as when one is dragged below Sent."""
+    if not (message.message_id and message.header("received")):
+        return False
+    # All Mail also holds what the user sent.
+    return any(
+        record.sender == message.sender and not store.copies.in_role(record.id, "all")
+        for record in store.messages.with_message_id(message.message_id)
+    )
 
 
 def _add(

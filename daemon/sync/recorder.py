@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from logging import Logger
 
 from hamkeep.daemon.formatting import CORRECTIONS, count, describe
@@ -11,6 +12,7 @@ from hamkeep.daemon.rules.mass_moves import MASS_SECONDS, mass_moves_among
 from hamkeep.daemon.rules.new_mail import fresh_uids, perhaps_moved_uids
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.store import Store
+from hamkeep.daemon.store.scores import unbiased_scores
 
 
 class Recorder:
@@ -70,7 +72,8 @@ class Recorder:
         """Call within the transaction that recorded a batch of sightings."""
         if self._has_new_corrections:
             self._has_new_corrections = False
-            for record in mass_moves_among(self._store.messages.corrected(now - MASS_SECONDS)):
+            corrected = self._store.messages.corrected(now - MASS_SECONDS)
+            for record in mass_moves_among(corrected, partial(unbiased_scores, self._store)):
                 self.save(record, record._replace(mass_move=record.mass_move or "unchecked"))
 
     def save(self, before: Record, after: Record) -> None:

@@ -93,9 +93,9 @@ class Scene:
         self.user.imap.move(self.user.imap.search(), target)
         return self.run()
 
-    def reasons(self, *messages):
+    def reasons(self, *messages, flags=()):
         """Deliver them, and give the reason for each one's verdict."""
-        delivered = [self.deliver(raw) for raw in messages]
+        delivered = [self.deliver(raw, flags=flags) for raw in messages]
         self.run()
         return [self.record(raw).reason for raw in delivered]
 

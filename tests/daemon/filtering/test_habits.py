@@ -43,10 +43,12 @@ def test_a_gap_in_the_uids_teaches_nothing(trained):
     [
         own_letter("{}", "Auto-Submitted: auto-replied"),
         own_letter("{}", subject="Automatic reply: your prize"),
+        own_letter("{}", subject="Out of Office AutoReply: your prize"),
         own_letter("{}", subject="Unsubscribe"),
+        own_letter("{}", subject="Please remove me from your list"),
         own_letter("{}", "Content-Type: multipart/report; report-type=disposition-notification"),
     ],
-    ids=["out of office", "unmarked", "unsubscribe", "read receipt"],
+    ids=["out of office", "unmarked", "Exchange", "unsubscribe", "remove me", "read receipt"],
 )
 def test_automatic_mail_in_sent_makes_no_correspondent(trained, sent):
     trained.deliver(sent.replace(b"{}", b"win@lottery.example"), "Sent")
@@ -163,3 +165,28 @@ def test_allow_covers_a_known_forwarder_and_no_forgery(trained):
         letter(FRIEND, PITCH, checks=None, fields=["From: win@lottery.example"]),
     )
     assert (allowed, {failing, two_senders} <= SCORED) == ("allowed", True)
+
+
+def test_mail_that_is_read_on_arrival_does_not_vouch_for_itself(blank):
+    blank.keep(letter(BANK, CODE, name="Northbank") for _ in range(3))
+    blank.junk_by_hand(letter("a@one.example", PITCH))
+    new = [
+        letter(BANK, checks="fail", via="botnet.example"),
+        letter("codes@northbank-login.example", name="Northbank"),
+        *(letter("b@two.example", PITCH) for _ in range(3)),
+    ]
+    assert blank.reasons(*new, flags=[SEEN]) == ["forged", "look_alike"] + ["near_duplicate"] * 3
+    blank.reasons(*(letter(FRIEND) for _ in range(3)), flags=[SEEN])
+    assert blank.reasons(letter(FRIEND)) == ["regular"]
+
+
+def test_a_break_in_does_not_make_a_friend_unwanted_unless_the_spam_goes_on(blank):
+    blank.deliver(own_letter(FRIEND), "Sent", age=30 * DAY)
+    blank.junk_by_hand(letter(FRIEND, CODE, checks="none", via="botnet.example"))
+    assert blank.reasons(letter(FRIEND)) == ["trusted"]
+    for body in (PITCH, "Can you buy me a gift card?"):
+        blank.junk_by_hand(letter(FRIEND, body))
+    assert blank.reasons(letter(FRIEND)) == ["no_model"]
+    blank.ahead += 2 * WEEK
+    blank.junk_by_hand(letter(FRIEND, "Are you at your desk?"))
+    assert blank.reasons(letter(FRIEND)) == ["unwanted"]

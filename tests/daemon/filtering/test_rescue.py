@@ -126,3 +126,18 @@ def test_block_and_junked_campaigns_act_before_there_is_a_model(blank):
     assert blank.reasons(*new) == ["blocked", "near_duplicate", "no_model"]
     assert blank.user.count("Junk") == 3
     blank.hamkeep.run("report")
+
+
+def test_mail_that_the_user_junked_unseen_from_another_folder_is_not_rescued(blank):
+    blank.user.create_folder("Friends")
+    blank.deliver(letter(FRIEND), "Friends")
+    raw = acquaint(blank).run().deliver(letter(FRIEND), "Friends")
+    blank.user.move(raw, "Friends", "Junk")
+    assert blank.run().user.where(raw) == ["Junk"]
+
+
+def test_undoing_a_days_moves_leaves_rescued_mail_that_was_read(blank):
+    read, unread = junked_by_provider(acquaint(blank).run(), letter(FRIEND), letter(BANK, CODE))
+    blank.user.read(read)
+    blank.run().hamkeep.run("undo", "--since", "1d", "--yes")
+    assert (blank.user.where(read), blank.user.where(unread)) == (["INBOX"], ["Junk"])

@@ -94,3 +94,42 @@ def test_a_mass_of_real_spam_is_learned_even_before_there_is_a_model(blank):
     )
     assert "from Trash to Junk" in blank.hamkeep.run("train", status=1).stderr
     assert blank.drag_all("Trash", "Junk").status()["model"]["spam"] == 100
+
+
+def test_a_few_dozen_assorted_messages_can_be_a_slip_too(trained):
+    trained.user.create_folder("Work")
+    trained.work = [trained.deliver(trained.mail.ham(), "Work") for _ in range(20)]
+    before = trained.run().what_was_learned()
+    assert trained.drag_all("Work", "Junk").what_was_learned() == before
+    assert moves_no_good_mail(trained)
+
+
+def test_a_few_dozen_spams_dragged_out_of_junk_earn_no_trust(trained):
+    repeats = trained.drag_all("Junk", "Archive").reasons(*map(trained.mail.twin, trained.old_spam))
+    assert "trusted" not in repeats
+
+
+def test_a_dozen_of_one_campaign_are_junked_on_purpose(trained):
+    trained.user.create_folder("Filed")
+    for number in range(12):
+        trained.deliver(letter(f"a@shop{number}.example"), "Filed")
+    trained.run().drag_all("Filed", "Junk")
+    assert trained.reasons(letter("a@shop.example")) == ["near_duplicate"]
+
+
+def test_a_first_model_that_a_slip_taught_goes_when_the_slip_is_undone(blank):
+    blank.user.create_folder("Work")
+    for _ in range(60):
+        blank.deliver(letter("codes@bank.example", CODE), "Work")
+    blank.fill(spam=0).run().drag_all("Work", "Junk")
+    assert blank.reasons(letter("a@new.example")) != ["no_model"]
+    blank.ahead += DAY
+    blank.drag_all("Junk", "Work")
+    assert blank.reasons(letter("codes@bank.example", CODE)) == ["no_model"]
+
+
+def test_a_folder_dragged_below_sent_makes_no_correspondents(blank):
+    blank.user.create_folder("Work")
+    blank.deliver(letter("a@one.example", fields=["Cc: b@two.example"]), "Work")
+    blank.run().user.rename_folder("Work", "Sent/Work")
+    assert blank.run().reasons(letter("b@two.example")) == ["no_model"]
