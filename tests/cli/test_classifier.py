@@ -134,6 +134,19 @@ def test_many_files_are_scored_in_order_and_one_bad_one_stops_nothing(hamkeep, m
     assert "0300-gone.eml" in result.stderr
 
 
+def test_a_large_mbox_is_scored_in_order_as_each_message_would_be_alone(hamkeep, model):
+    messages = [raw for pair in zip(raws("ham", 5), raws("spam", 5), strict=True) for raw in pair]
+    mbox = b"".join(b"From MAILER-DAEMON\n%b\n" % raw for raw in messages)
+    (hamkeep.home / "mbox").write_bytes(mbox * 150)
+    (hamkeep.home / "empty").touch()
+    result = hamkeep.run("score", *model, "empty", "mbox", status=1)
+    assert "empty" in result.stderr
+    names, scores, _ = zip(*rows(result), strict=True)
+    assert list(names) == [f"mbox:{number}" for number in range(1, 1501)]
+    alone = [usual_model().score(parse(raw + b"\n")) for raw in messages]
+    assert list(map(float, scores)) == pytest.approx(alone * 150, abs=1e-5)
+
+
 def test_a_name_cannot_forge_a_line(hamkeep, model):
     (hamkeep.home / "a\t9\tham\nb\x1b[2J").write_bytes(SPAM)
     ((name, _, verdict),) = rows(hamkeep.run("score", *model, "a\t9\tham\nb\x1b[2J"))

@@ -4,14 +4,16 @@ import gc
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.trainer.features.extraction import batches
 
 _MAX_WORKERS = 8
+_SHORTEST_SLICE, _LONGEST_SLICE = 64, 500
 _REUSED_BYTES = 30 * 1024 * 1024
 
 _Item = TypeVar("_Item")
@@ -20,21 +22,44 @@ _Result = TypeVar("_Result")
 _worker_job: Callable[[Any], Any]
 
 
+def slices(items: Sequence[_Item]) -> list[Sequence[_Item]]:
+    """Tasks that get shorter towards the end, so that the workers finish together."""
+    tasks, start = [], 0
+    while start < len(items):
+        size = min(max((len(items) - start) // _MAX_WORKERS, _SHORTEST_SLICE), _LONGEST_SLICE)
+        tasks.append(items[start : start + size])
+        start += size
+    return tasks
+
+
 @contextmanager
 def parallel_map(
-    job: Callable[[Sequence[_Item]], _Result], items: Sequence[_Item], *, in_this_process: bool
+    job: Callable[[_Item], _Result], tasks: Iterable[_Item], *, in_this_process: bool = False
 ) -> Iterator[Iterator[_Result]]:
-    """Start `job` on slices of `items`, and give its results in order."""
-    tasks = list(batches(items))
-    workers = min(_cores(), _MAX_WORKERS, len(tasks) // 2)
+    """Start `job` on the tasks, and give its results in order.
+
+    A stream of tasks may be larger than memory, so it is read only a little ahead of the results.
+    """
+    cores, waiting = min(_cores(), _MAX_WORKERS), iter(tasks)
+    first = list(waiting if isinstance(tasks, list) else islice(waiting, 2 * cores))
+    workers = min(cores, len(first) // 2)
     if workers < 2 or in_this_process:
-        yield map(job, tasks)
+        yield map(job, chain(first, waiting))
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    def results() -> Iterator[_Result]:
+        for task in waiting:
+            started.append(pool.submit(_run_job, task))
+            yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,))
     try:
-        yield pool.map(_run_job, tasks)
+        started = deque(pool.submit(_run_job, task) for task in first)
+        first.clear()
+        yield results()
     except BrokenProcessPool as error:
         raise HamkeepError("A worker process was killed, perhaps for lack of memory.") from error
     finally:

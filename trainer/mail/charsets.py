@@ -43,7 +43,8 @@ def decode(
         text = parse_email(_header(label) + content).text_plain[0]
     if "\ufffd" in text:
         faults.add(Fault.WRONG_CHARSET)
-    return text.replace("\r\n", "\n") if "\r" in text else text
+    # An HTML parser evens out the line ends by itself.
+    return text.replace("\r\n", "\n") if not is_html and "\r" in text else text
 
 
 def _header(label: str) -> bytes:

@@ -1,6 +1,8 @@
 """How much of a message is read, and a record of what could not be."""
 
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from typing import TypeVar
 
 MAX_FILE_BYTES = 64 * 1024 * 1024  # Of one message, with the attachments that are not read.
 MAX_MESSAGE_BYTES = 10 * 1024 * 1024
@@ -23,6 +25,10 @@ LARGE_FILE_BYTES = 64 * 1024  # An unread file above this size is known by its l
 FILE_END_BYTES = 2 * 1024
 DOCUMENT_SECONDS = 0.4  # Of CPU time, shared between the PDFs and calendars of a message.
 MAX_READING_CHARS = 12_000
+
+_LEAST_BYTES = 4096  # What reading a message takes of memory, however short it is.
+
+_Item = TypeVar("_Item")
 
 
 class Fault(StrEnum):
@@ -60,3 +66,19 @@ FAULT_WORDS = {
     Fault.UNKNOWN_CHARSET: "the non-ASCII characters of a part in an unknown charset",
     Fault.WRONG_CHARSET: "characters that are not valid in their part's charset",
 }
+
+
+def in_groups(
+    messages: Iterable[_Item], size_of: Callable[[_Item], int], group_bytes: int
+) -> Iterator[list[_Item]]:
+    """Each group ends with the message that fills it, so that large ones do not pile up."""
+    group: list[_Item] = []
+    size = 0
+    for message in messages:
+        group.append(message)
+        size += max(size_of(message), _LEAST_BYTES)
+        if size >= group_bytes:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,7 +1,8 @@
 """From a message's bytes to everything that hamkeep knows about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from hamkeep.trainer.mail.body import Reading, bounded_text, other_readings, read_body
@@ -13,13 +14,24 @@ from hamkeep.trainer.mail.headers import (
     returned_ids,
     split_message,
 )
-from hamkeep.trainer.mail.limits import FAULT_WORDS, MAX_LINKS, MAX_MESSAGE_BYTES, Fault
+from hamkeep.trainer.mail.limits import FAULT_WORDS, MAX_LINKS, MAX_MESSAGE_BYTES, Fault, in_groups
 from hamkeep.trainer.mail.markup.bidi import as_shown
-from hamkeep.trainer.mail.markup.html import Image, Link
-from hamkeep.trainer.mail.mime import Part, normalise, take_apart
+from hamkeep.trainer.mail.markup.html import Image, Link, Page
+from hamkeep.trainer.mail.mime import Part, normalise, take_all_apart, take_apart
 from hamkeep.trainer.mail.received import is_from_outside, read_hop
 
-__all__ = ["MAX_MESSAGE_BYTES", "Attachment", "Fault", "Image", "Link", "Message", "parse"]
+__all__ = [
+    "MAX_MESSAGE_BYTES",
+    "Attachment",
+    "Fault",
+    "Image",
+    "Link",
+    "Message",
+    "parse",
+    "parse_all",
+]
+
+_GROUP_BYTES = 512 * 1024
 
 _Item = TypeVar("_Item")
 
@@ -97,11 +109,29 @@ class Message:
 
 def parse(raw: bytes) -> Message:
     """Read whatever can be read. Any bytes will do: a header alone, or half a download."""
-    faults: set[Fault] = set()
-    header, parts = take_apart(raw, faults)
-    if len(parts) > 2 and (original := _wrapped_original(header, parts)):
-        header, parts = take_apart(original, faults)
-    page, alternative_text = read_body(parts, faults)
+    return _parse_together([raw])[0]
+
+
+def parse_all(raws: Iterable[bytes]) -> Iterator[Message]:
+    """As `parse` on each, but quicker. It holds only a few at a time."""
+    return chain.from_iterable(map(_parse_together, in_groups(raws, len, _GROUP_BYTES)))
+
+
+def _parse_together(raws: list[bytes]) -> list[Message]:
+    """A step at a time, not a message at a time: the step's code then stays in the CPU's cache."""
+    faults: list[set[Fault]] = [set() for _ in raws]
+    headers, parts = take_all_apart(raws, faults)
+    for number, original in enumerate(map(_wrapped_original, headers, parts)):
+        if original:
+            headers[number], parts[number] = take_apart(original, faults[number])
+    bodies = list(map(read_body, parts, faults))
+    return list(map(_assemble, raws, headers, parts, bodies, faults))
+
+
+def _assemble(
+    raw: bytes, header: Header, parts: list[Part], body: tuple[Page, str], faults: set[Fault]
+) -> Message:
+    page, alternative_text = body
     fields = header.fields
     message_id = fields.get("message-id", ("",))[0]
     references = " ".join(fields.get("in-reply-to", ()) + fields.get("references", ()))
@@ -138,6 +168,8 @@ def _wrapped_original(notice: Header, parts: list[Part]) -> bytes | None:
 
     A sender could hide behind the same shape, so the notice must have no way in of its own.
     """
+    if len(parts) < 3:
+        return None
     attached = next((part for part in parts[2:5] if part.is_attachment), None)
     if not attached or attached.content_type != "message/rfc822" or not attached.content:
         return None

@@ -79,9 +79,18 @@ class _UnsoundError(Exception):
 
 
 def take_apart(raw: bytes, faults: set[Fault]) -> tuple[Header, list[Part]]:
-    block, body = split_message(normalise(raw, faults), faults)
-    header = read_header(block)
-    return header, _read_parts(header.fields, body, faults)
+    (header,), (parts,) = take_all_apart([raw], [faults])
+    return header, parts
+
+
+def take_all_apart(
+    raws: list[bytes], faults: list[set[Fault]]
+) -> tuple[list[Header], list[list[Part]]]:
+    """The header and the parts of each message, which has its own set of faults."""
+    halves = list(map(split_message, map(normalise, raws, faults), faults))
+    headers = [read_header(block) for block, _ in halves]
+    fields, bodies = [header.fields for header in headers], [body for _, body in halves]
+    return headers, list(map(_read_parts, fields, bodies, faults))
 
 
 def normalise(raw: bytes, faults: set[Fault]) -> bytes:

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from hamkeep.trainer.mail.message import parse
+from hamkeep.trainer.mail.message import parse, parse_all
 from hamkeep.trainer.mail.serialization import pack, unpack
 from tests.trainer.attachments import ELSEWHERE, calendar, file, html_part, letter, part, pdf
 
@@ -79,3 +79,12 @@ def test_nonsense_gives_a_message_that_can_be_stored(kind):
         message = parse(letter(write(Random(seed))))
         assert message.sender == "dana@offers.example.net"
         assert unpack(pack(message)) == message, seed
+
+
+def test_messages_that_are_read_together_do_not_affect_each_other():
+    chance = Random(0)
+    whole = letter(html_part("<p style='color:#ffffff'>hidden</p><a href='http://a.example'>b</a>"))
+    raws = [whole[chance.randrange(60) : chance.randrange(len(whole))] for _ in range(300)]
+    alone = list(map(parse, raws))
+    assert len({message.faults for message in alone}) > 1
+    assert list(parse_all(raws)) == alone

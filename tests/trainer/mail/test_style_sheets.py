@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from hamkeep.trainer.mail.markup.declarations import parse_declaration
 from hamkeep.trainer.mail.markup.selectors import Matcher, parse_selectors
 from hamkeep.trainer.mail.message import Fault
 from tests.trainer.small_mail import html_mail
@@ -113,3 +114,14 @@ def test_rules_are_found_where_tinycss2_finds_them(pieces):
         if rule.type == "qualified-rule" and tinycss2.serialize(rule.prelude).strip() == "p"
     ]
     assert is_shown("".join(pieces)) == (blocks[-1:] != ["display:none"])
+
+
+@seeded
+@given(
+    st.sampled_from(["color", "background", "background-color"]),
+    st.binary(min_size=3, max_size=3),
+    st.sampled_from(["", " ", "!important", " !important"]),
+)
+def test_a_plain_hex_colour_reads_as_it_does_through_the_tokenizer(name, colour, ending):
+    value = f"#{colour.hex()}{ending}"
+    assert parse_declaration(f"{name}:{value}") == parse_declaration(f"{name}:/**/{value}")

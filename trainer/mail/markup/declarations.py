@@ -35,6 +35,8 @@ _REST = rf"(?:[^;\"'(/\\]++|{OPAQUE}|[(/\\])*+"
 _WORTH_PARSING = re.compile(
     rf"\s*+(?:((?:(?:{_NAMES})\s*+:|(?=[\w-]*+\s*+(?:\\|/\*))){_REST})|{_REST});?", re.DOTALL
 )
+# Most declarations that were not seen before are of this form, which needs no tokenizer.
+_HEX_COLOUR = re.compile(r"(color|background|background-color): ?#([0-9a-f]{6}) ?(!important)?")
 _PADDING = re.compile(rf"(?:{COMMENT}|\s)++")
 
 
@@ -71,6 +73,10 @@ def _shortened(declaration: str) -> str:
 @lru_cache(maxsize=2048)
 def parse_declaration(text: str) -> tuple[Declaration, ...]:
     """Shorthands are spelled out. As in a mail program, an invalid declaration is dropped."""
+    if plain := _HEX_COLOUR.fullmatch(text):
+        red, green, blue = bytes.fromhex(plain[2])
+        values = _paints(plain[1], [(red, green, blue)], has_picture=False)
+        return tuple([Declaration(name, value, bool(plain[3])) for name, value in values.items()])
     node = tinycss2.parse_one_declaration(text, skip_comments=True)
     if node.type != "declaration":
         return ()
@@ -94,14 +100,19 @@ def _values(name: str, tokens: list[Any]) -> dict[str, Any]:
         return {"font-size": sizes[-1] if sizes else Length(DEFAULT_PX)}
     if name not in PAINTS:
         return {}
+    is_inherited = keyword in ("inherit", "unset") or (keyword, name) == ("currentcolor", "color")
+    if is_inherited and name.endswith("color"):
+        return {name: "inherit"}
     colours = [colour for token in tokens for colour in _colour(token)]
     has_picture = any(token.type in ("url", "function") and not _rgba(token) for token in tokens)
+    return _paints(name, colours, has_picture)
+
+
+def _paints(name: str, colours: list[Colour | None], has_picture: bool) -> dict[str, Any]:
     if name == "background-image":
         return {name: has_picture}
     if name == "background":
         return {"background-color": (*colours, TRANSPARENT)[0], "background-image": has_picture}
-    if keyword in ("inherit", "unset") or (keyword, name) == ("currentcolor", "color"):
-        return {name: "inherit"}
     return {name: colours[0]} if colours else {}
 
 
