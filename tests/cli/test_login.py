@@ -15,7 +15,7 @@ from hamkeep.config.loading import load_config
 from hamkeep.config.oauth import flows
 from hamkeep.config.oauth.endpoints import endpoints_for
 from hamkeep.config.oauth.tokens import access_token, save_tokens
-from hamkeep.config.schema import Account, Report, Smtp
+from hamkeep.config.schema import Account, Smtp
 from hamkeep.daemon.imap.connection import LoginRejected, ServerUnavailable, connect
 from hamkeep.daemon.report.smtp import send
 from tests.config.web import TokenService, serve, server_context
@@ -197,10 +197,10 @@ def test_smtp_takes_the_token(signed_in, service, tmp_path):
     postbox, message = Postbox(USERNAME, service.access_token), EmailMessage()
     message["From"] = message["To"] = USERNAME
     with smtp_server(postbox, tmp_path / "smtp-ca") as settings:
-        send(message, Report(smtp=Smtp(**settings)), account, folder)
+        send(message, Smtp(**settings), account, folder)
         postbox.secret = "another"
         with pytest.raises(HamkeepError, match="rejected the login"):
-            send(message, Report(smtp=Smtp(**settings)), account, folder)
+            send(message, Smtp(**settings), account, folder)
     assert len(postbox.received) == 1
 
 
