@@ -56,10 +56,10 @@ def user_with_history(server, size=2000):
     return user
 
 
-def sure_spam(hamkeep, start):
+def sure_spam(hamkeep, start, account="*"):
     """Spam from `start` on that the trained account will move, for timing moves."""
     files = [path for is_spam, path in corpus.labelled()[start:] if is_spam]
-    model = next(hamkeep.state_dir.glob("*/model.npz"))
+    model = next(hamkeep.state_dir.glob(f"{account}/model.npz"))
     lines = hamkeep.run("score", "--model", model, *files).stdout.splitlines()
     return [
         path.read_bytes() for path, line in zip(files, lines, strict=True) if line.endswith("spam")

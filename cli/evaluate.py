@@ -93,12 +93,14 @@ def _read_files(files: list[tuple[bool, str]], is_index: bool, limit: int) -> "C
 
 def _read_account(config: Path | None, name: str | None, limit: int) -> tuple["Corpus", "Config"]:
     from hamkeep.daemon.learning.examples import outside_examples, own_examples
+    from hamkeep.daemon.learning.shared_spam import choose_shared
     from hamkeep.trainer.evaluation.corpus import CorpusEntry, from_account
 
     with filtered_accounts(config, name) as states:
         state = only_account(states)
         own = (CorpusEntry(f"#{record.id}", example) for record, example in own_examples(state))
-        return from_account(own, outside_examples(state), limit), state.config
+        outside = outside_examples(state, choose_shared(state))
+        return from_account(own, outside, limit), state.config
 
 
 def _track(steps: Sequence[_Step], title: str) -> Iterable[_Step]:

@@ -1,16 +1,11 @@
 """`hamkeep run`."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hamkeep.cli.options import ConfigFile
-from hamkeep.config.errors import HamkeepError
-
-if TYPE_CHECKING:
-    from hamkeep.config.schema import Config
-    from hamkeep.daemon.runtime.once import Progress
 
 
 def run(
@@ -33,23 +28,10 @@ def run(
     start_logging(logging.DEBUG if verbose else logging.INFO)
     with learning_progress() as progress:
         if once:
-            _one_pass_each(load_config(config_file), dry_run, progress)
-        else:
-            from hamkeep.daemon.runtime.service import serve
+            from hamkeep.daemon.runtime.once import run_each_once
 
-            serve(lambda: load_config(config_file), dry_run=dry_run, progress=progress)
+            config = load_config(config_file)
+            raise typer.Exit(run_each_once(config, dry_run=dry_run, progress=progress))
+        from hamkeep.daemon.runtime.service import serve
 
-
-def _one_pass_each(config: "Config", dry_run: bool, progress: "Progress") -> None:
-    from hamkeep.daemon.account import account_log
-    from hamkeep.daemon.runtime.once import run_once
-
-    status = 0
-    # Honeypots go first, since the others learn from them.
-    for account in sorted(config.accounts, key=lambda account: not account.honeypot):
-        try:
-            run_once(config, account, dry_run=dry_run, progress=progress)
-        except HamkeepError as error:
-            account_log(account).error("%s", error)
-            status = max(status, error.exit_status)
-    raise typer.Exit(status)
+        serve(lambda: load_config(config_file), dry_run=dry_run, progress=progress)

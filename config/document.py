@@ -63,7 +63,7 @@ class _Loader(yaml.SafeLoader):
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         super().flatten_mapping(node)
-        # Merges of merges would otherwise multiply the same pairs without bound.
+        # Drop repeats, or a small file of nested `<<` merges could fill the memory.
         node.value = list({id(pair[0]): pair for pair in node.value}.values())
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:

@@ -252,7 +252,7 @@ class Config(Section):
     )
     block: Many[Sender] = Field(default=(), description="Addresses and domains whose mail is spam.")
     share_spam: bool = Field(
-        default=False, description="Spam that one account's user junked teaches the other accounts."
+        default=False, description="The accounts learn from each other's spam."
     )
     model: ModelSettings = Field(default_factory=ModelSettings, description="The classifier.")
     outside_mail: OutsideMail = Field(

@@ -49,7 +49,7 @@ def smtp_server(smtp: Smtp) -> Server:
 
 
 def _adjusted(usual: Server, settings: Account | Smtp, ports: dict[Security, int]) -> Server:
-    """A well-known port implies its kind of encryption, and the reverse, but never none."""
+    """Fills in the port from `security`, or the reverse. No port ever turns encryption off."""
     security = usual.security
     if "security" in settings.model_fields_set:
         security = settings.security

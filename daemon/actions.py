@@ -15,6 +15,7 @@ from hamkeep.daemon.filtering.rescue import good_in_junk, rescuable
 from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import Session
+from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.daemon.sync.poller import Scope
 
 # The copies to move, the kind of move and the target folder.
@@ -159,6 +160,7 @@ def forget(folder: Path) -> None:
     if is_locked(folder / DAEMON_LOCK):
         raise HamkeepError(f"hamkeep is running for {folder.name}. Stop it first.")
     with daemon_lock(folder):
+        SpamPool(folder.parent).withdraw(folder.name)
         for path in [path for pattern in _OWN_FILES for path in folder.glob(pattern)]:
             path.unlink(missing_ok=True)
     if not any(folder.iterdir()):

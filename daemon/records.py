@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hamkeep.trainer.checks.forgery import Route
 from hamkeep.trainer.scoring.verdict import Reason, Verdict
+
+if TYPE_CHECKING:
+    from hamkeep.trainer.checks.near_duplicates import Sketch
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -325,6 +328,15 @@ class TrainingInputs(NamedTuple):
     correction_count: int
     history_complete: bool
     settings: str
+
+
+class Vote(NamedTuple):
+    """That the user of an account junked a message, as the other accounts get to know it."""
+
+    owner: str
+    # A hash of its sender.
+    party: int
+    body: "Sketch"
 
 
 class MailUnderWay(NamedTuple):

@@ -4,6 +4,7 @@ The path of a message: the poller finds a new UID, the fetcher downloads it, the
 it is new mail, the filter gives the verdict, and the mover takes it to Junk.
 """
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,6 +17,7 @@ from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
+from hamkeep.daemon.learning.offering import Offering
 from hamkeep.daemon.records import INBOX, Move, Record
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.sync.fetcher import Fetcher
@@ -67,6 +69,7 @@ class Session:
         )
         self.retry_new_mail = self._fetcher.retry_new_mail
         self._filter = Filter(state, dry_run=dry_run)
+        self._offering = Offering(state)
 
     def step(self) -> bool:
         """Do the most urgent bounded piece of work. Returns whether there was any."""
@@ -77,7 +80,8 @@ class Session:
             return True
         self._retries.clear_if_over()
         self._standby.check()
-        return self._filter.prepare_some()
+        self._offering.update()
+        return self._filter.reconsider_unread_mail() or self._filter.prepare_some()
 
     def expects_work_soon(self) -> bool:
         """Whether something is about to fall due that the server will not announce again."""
@@ -136,12 +140,19 @@ class Session:
                     after = after._replace(stage="done")
                 self.state.store.messages.update(before, after._replace(fate=fate_of(after)))
                 moves += intended
+                self._log_verdict(after)
                 if after.stage == "held":
                     verb = "rescue" if after.place == "junk" else "move"
                     why = after.reason_in_words
                     self.state.log.info("would %s %s (%s)", verb, describe(after), why)
         if moves:
             self.carry_out(moves)
+
+    def _log_verdict(self, record: Record) -> None:
+        if self.state.log.isEnabledFor(logging.DEBUG):
+            score = "none" if record.score is None else f"{record.score:+.2f}"
+            why = record.reason_in_words
+            self.state.log.debug("judged %s: score %s, %s", describe(record), score, why)
 
     def _intend(self, record: Record) -> list[Move]:
         layout = self.poller.layout

@@ -50,6 +50,11 @@ class Likeness:
         sender = _sender(message.sender)
         return not kept or (sender in junked and sender not in kept)
 
+    def repeats_kept_mail(self, body: Sketch, own_id: int | None) -> bool:
+        while self.index_some(_KEPT):
+            pass
+        return bool(self._senders_of_twins(body, _KEPT, own_id))
+
     def _senders_of_twins(self, body: Sketch, fates: tuple[Fate, ...], but: int | None) -> set[str]:
         twins = (
             self._store.messages.get(message)

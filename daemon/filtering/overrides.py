@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.impostors import Impostors
 from hamkeep.daemon.filtering.likeness import Likeness
+from hamkeep.daemon.filtering.shared_likeness import SharedLikeness
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.senders import SenderHistories, keep_routes_current
 from hamkeep.daemon.records import HOUR, Record
@@ -37,6 +38,7 @@ class OverrideLookup:
         self._state = state
         self._store = state.store
         self._likeness = Likeness(state.store)
+        self.shared = SharedLikeness(state, self._likeness)
         self._histories = SenderHistories(state)
         self._impostors: Impostors | None = None
         self._impostors_at = 0.0
@@ -89,6 +91,8 @@ class OverrideLookup:
             Reason.NEAR_DUPLICATE: not may_be_copied
             and self._likeness.repeats_junked_mail(message, record and record.id),
             Reason.REPLY: is_reply and history.is_genuine,
+            Reason.JUNKED_BY_OTHERS: not (history.vouches or listing == "allow")
+            and self.shared.repeats_junked_mail(message, route, record),
         }
         return Evidence(frozenset(r for r in holds if holds[r]), route, history, namesake)
 

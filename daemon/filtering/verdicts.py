@@ -25,6 +25,7 @@ class Filter:
         self._dry_run = dry_run
         self._lookup = OverrideLookup(state)
         self.prepare_some = self._lookup.prepare_some
+        self.reconsider_unread_mail = self._lookup.shared.reconsider_unread_mail
 
     @property
     def may_move(self) -> bool:

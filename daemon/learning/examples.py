@@ -1,11 +1,12 @@
 """An account's labelled mail as training examples, and whether there is enough of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning.senders import SenderHistories
+from hamkeep.daemon.learning.shared_spam import choose_shared, shared_examples
 from hamkeep.daemon.records import DAY, Record
 from hamkeep.daemon.rules.labels import Label, Labeller
 from hamkeep.daemon.rules.sender_lists import listing_of
@@ -46,11 +47,12 @@ def own_examples(state: AccountState) -> Iterator[tuple[Record, Example]]:
             yield record, Example(message, label.is_spam, label.basis, record.received_at)
 
 
-def outside_examples(state: AccountState) -> Iterator[Example]:
-    """From honeypot accounts, and from the files that the config names."""
+def outside_examples(state: AccountState, shared: Sequence[int]) -> Iterator[Example]:
+    """These rows of the shared pool, the honeypot accounts' mail, and the config's files."""
     config = state.config
+    yield from shared_examples(state, shared)
     for account in config.accounts:
-        if account.honeypot:
+        if account.honeypot and not config.share_spam:  # Else its spam is in the pool.
             with open_account(config, account, state.clock) as honeypot:
                 for _, example in own_examples(honeypot):
                     yield replace(example, basis=LabelSource.OUTSIDE)
@@ -89,6 +91,8 @@ def shortage(state: AccountState) -> str | None:
         if unread:
             how = f"the inbox has {unread:,} unread: mark the good ones as read, or file them"
         missing.append(f"{count(wanted, 'more good message')} ({how})")
+    if spam < MIN_SPAM:
+        spam += len(choose_shared(state, MIN_SPAM))
     if (wanted := MIN_SPAM - spam) > 0:
         folders = state.store.folders.all().values()
         trashed = sum(folder.mark.messages for folder in folders if folder.role == "trash")

@@ -15,6 +15,11 @@ from hamkeep.daemon.learning.known_mail import known_good_mail, would_move
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.schedule import current_inputs
 from hamkeep.daemon.learning.senders import keep_routes_current
+from hamkeep.daemon.learning.shared_spam import (
+    choose_shared,
+    count_on_offer,
+    has_learned_withdrawn_spam,
+)
 from hamkeep.daemon.records import HeldOutScore, TrainingInputs
 from hamkeep.daemon.rules.brake import is_suspect
 from hamkeep.daemon.rules.mass_moves import believed
@@ -34,6 +39,7 @@ def retrain(state: AccountState) -> str:
         keep_routes_current(state.store, state.clock())
         check_mass_moves(state.store)
         examples.check_trash(state)
+        on_offer = count_on_offer(state)
         try:
             outcome = _train_and_choose(state, inputs)
             # Some of the mail in Trash has only now been given a score.
@@ -44,6 +50,7 @@ def retrain(state: AccountState) -> str:
                 raise StillLearning(f"It needs {examples.shortage(state)}.") from None
             outcome = _keep_or_give_up(state, model)
         state.store.metadata.training_inputs = inputs
+        state.store.metadata.shared_on_offer = on_offer
         return outcome
 
 
@@ -58,6 +65,7 @@ def restore_previous_model(state: AccountState) -> str:
 
 def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
     model_at = state.store.metadata.model_at or 0
+    shared, must_unlearn = choose_shared(state), has_learned_withdrawn_spam(state)
     taught: list[int] = []
     unseen: dict[int, Example] = {}
 
@@ -71,14 +79,14 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
             yield example
 
     training = train(
-        chain(own_examples(), examples.outside_examples(state)),
+        chain(own_examples(), examples.outside_examples(state, shared)),
         target_precision=state.config.target_precision,
         max_ham_loss=state.config.max_ham_loss,
         settings=state.config.model,
         boundary=boundary_of(state.store.metadata.boundary),
         inbox_spam_share=examples.inbox_spam_share(state),
     )
-    current = _model_to_beat(state, inputs)
+    current = None if must_unlearn else _model_to_beat(state, inputs)
     if current and (reason := _why_not(state, training, current, unseen)):
         text = f"kept the current model, as the new one is clearly worse on recent mail: {reason}"
         state.store.incidents.begin("model_rejected", text, state.clock())
@@ -91,6 +99,7 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
     with state.store.transaction():
         state.store.held_out.add(inputs.at, scores)
     _take(state, training.model, inputs.at)
+    _note_shared(state, shared, discard_previous=must_unlearn)
     outside = len(training.held_out) - len(taught)
     also = f", and {count(outside, 'outside message')}" if outside else ""
     text = f"trained on {_size(training.model)}{also}; threshold {training.model.threshold:.2f}"
@@ -98,20 +107,32 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
 
 
 def _keep_or_give_up(state: AccountState, model: Model) -> str:
-    """With no other model to be had, it stays unless it was taught by a slip, since undone."""
+    """With no other model to be had, it stays unless what taught it has been taken back."""
     store, scores = state.store, state.store.held_out.all()
     taken_back = sum(
         scores.get(record.id, 0) > 0 and believed(record).place in ("delivered", "filed")
         for record in store.messages.with_extracts()
         if not record.trashed
     )
-    if taken_back <= model.summary.spam / 2:
+    if must_unlearn := has_learned_withdrawn_spam(state):
+        why = "the shared spam that it learned has been withdrawn"
+    elif taken_back > model.summary.spam / 2:
+        why = "you have taken most of what it learned as spam back out of Junk"
+    else:
         return "kept the model: too little mail is left to train another"
     with store.transaction():
         store.models.give_up()
         store.metadata.previous_model_at, store.metadata.model_at = store.metadata.model_at, None
         store.incidents.end("brake", state.clock())
-    return "gave up the model: you have taken most of what it learned as spam back out of Junk"
+    _note_shared(state, [], discard_previous=must_unlearn)
+    return f"gave up the model: {why}"
+
+
+def _note_shared(state: AccountState, learned: list[int], *, discard_previous: bool) -> None:
+    """A model that has learned withdrawn mail is not kept for `train --restore` either."""
+    if discard_previous:
+        state.store.models.discard_previous()
+    state.store.metadata.shared_learned = learned
 
 
 def _why_not(

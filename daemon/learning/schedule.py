@@ -2,6 +2,7 @@
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.learning.examples import shortage
+from hamkeep.daemon.learning.shared_spam import has_learned_withdrawn_spam, has_much_more_to_learn
 from hamkeep.daemon.records import HOUR, MINUTE, TrainingInputs
 
 # Corrections act at once through trust and likeness; this lets a run of them share one training.
@@ -9,7 +10,7 @@ _AFTER_CORRECTIONS = 15 * MINUTE
 
 
 def current_inputs(state: AccountState) -> TrainingInputs:
-    settings = {"target_precision", "max_ham_loss", "model", "outside_mail"}
+    settings = {"target_precision", "max_ham_loss", "model", "outside_mail", "share_spam"}
     return TrainingInputs(
         state.clock(),
         state.store.metadata.correction_count,
@@ -23,10 +24,10 @@ def next_training_at(state: AccountState) -> float:
     last, now = state.store.metadata.training_inputs, current_inputs(state)
     if last is None or last.settings != now.settings or last.at > now.at:
         return now.at
-    if now.history_complete and not last.history_complete:
+    if (now.history_complete and not last.history_complete) or has_learned_withdrawn_spam(state):
         return now.at
     interval = state.config.retrain_hours * HOUR
-    if now.correction_count != last.correction_count:
+    if now.correction_count != last.correction_count or has_much_more_to_learn(state):
         interval = min(interval, _AFTER_CORRECTIONS)
     return last.at + interval
 

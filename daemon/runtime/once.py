@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 from hamkeep.config.errors import HamkeepError, StateUnusable
 from hamkeep.config.schema import Account, Config
-from hamkeep.daemon.account import AccountState, daemon_lock, open_account
+from hamkeep.daemon.account import AccountState, account_log, daemon_lock, open_account
 from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import DownloadBrokeOff, Throttled
 from hamkeep.daemon.records import HOUR, Clock, IncidentKind
@@ -20,6 +21,7 @@ from hamkeep.daemon.runtime.outages import (
     retry_delay,
 )
 from hamkeep.daemon.session import Session, open_session
+from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.daemon.sync.poller import Scope
 
 # Called with an account's name and the number of its older messages still to be learned.
@@ -49,6 +51,31 @@ def daemon_session(
     except Exception as error:
         note_outage(state, error)
         raise
+
+
+def run_each_once(
+    config: Config,
+    *,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+    clock: Clock = time.time,
+) -> int:
+    """`run_once` for every account. Failures are logged; returns the worst exit status."""
+    pool, status = SpamPool(config.state_dir), 0
+    pool_seen: dict[str, str | None] = {}
+    # Honeypots go first, since the others learn from them.
+    accounts = sorted(config.accounts, key=lambda account: not account.honeypot)
+    # An account gets a second pass if those after it have changed the shared spam.
+    behind = (a for a in accounts if a.name in pool_seen and pool_seen[a.name] != pool.version())
+    for account in chain(accounts, behind):
+        try:
+            run_once(config, account, dry_run=dry_run, progress=progress, clock=clock)
+        except HamkeepError as error:
+            account_log(account).error("%s", error)
+            status = max(status, error.exit_status)
+        else:
+            pool_seen[account.name] = pool.version()
+    return status
 
 
 def run_once(

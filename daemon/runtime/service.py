@@ -70,7 +70,7 @@ def _allow_many_open_files() -> None:
 
 
 def _supervise(supervisor: Supervisor, signals: SimpleQueue[int]) -> int:
-    """Feed the watchdog while every mail loop is turning. Returns the next signal."""
+    """Wait for a signal. Meanwhile tell systemd's watchdog for as long as no worker hangs."""
     tick = min(_TICK_SECONDS, (watchdog_seconds() or MINUTE) / 3)
     wait = min(tick, 1)
     while True:

@@ -90,7 +90,8 @@ class Supervisor:
         self._scheduler.shutdown(wait=False)
         for worker in self.workers:
             worker.stop()
-        # One that is stuck on a silent server is left behind: the journal covers that.
+        # A worker that is stuck on a silent server is not waited for. Any move that it had begun
+        # is in the journal, and is finished at the next start.
         deadline = time.monotonic() + _STOP_SECONDS
         for worker in self.workers:
             worker.join(max(0, deadline - time.monotonic()))

@@ -129,6 +129,7 @@ class Worker(threading.Thread):
         while True:
             with state.mailbox_lock():
                 changed = session.poller.poll(scope)
+                self._log.debug("looked, and found %s", "changes" if changed else "nothing new")
                 self._note_connected(state)
                 busy = self._work(session)
                 # Only now, or a fault in the work would look like a run of short outages.

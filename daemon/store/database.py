@@ -106,8 +106,12 @@ def _columns(kind: type[NamedTuple]) -> str:
     return ", ".join(kind._fields)
 
 
+def is_damage(error: sqlite3.Error | OSError) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
+
+
 def explain_failure(error: sqlite3.Error | OSError, path: Path) -> HamkeepError:
-    if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+    if is_damage(error):
         return StateUnusable(
             f"{path} is damaged ({error}). Your mail is not affected. Stop hamkeep, move the "
             f"folder {path.parent} away and start again: it will learn anew from your folders."

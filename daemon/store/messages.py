@@ -6,6 +6,8 @@ from collections.abc import Collection
 from hamkeep.daemon.records import Copy, Fate, Record, Role
 from hamkeep.daemon.store.database import Database
 
+# Mail that is not in Junk, and is not merely waiting to be moved there.
+OUTSIDE_JUNK = "place IS NOT 'junk' AND (verdict IS NOT 'spam' OR correction IS NOT NULL)"
 _HAS_EXTRACT = "id IN (SELECT message FROM extracts)"
 # The first term lets SQLite use the index of waiting messages.
 _UNSCORED = "stage != 'done' AND stage = 'unscored'"
@@ -60,6 +62,34 @@ class Messages:
     def with_fate(self, fate: Fate, limit: int) -> list[Record]:
         """Newest first."""
         return self._select("fate = ? ORDER BY received_at DESC LIMIT ?", fate, limit)
+
+    def junk_not_moved_by_hamkeep(self, limit: int) -> list[Record]:
+        """What the user junked comes first, and within that the newest."""
+        return self._select(
+            f"place = 'junk' AND (moved_at IS NULL OR correction IS NOT NULL) AND {_HAS_EXTRACT} "
+            "ORDER BY correction IS 'junked' DESC, coalesce(corrected_at, received_at) DESC, "
+            "id DESC LIMIT ?",
+            limit,
+        )
+
+    def left_unread(self, since: float, limit: int) -> list[Record]:
+        """Mail that hamkeep left in a filtered folder, and the user has not touched."""
+        return self._select(
+            "judged_at >= ? AND origin = 'new' AND stage = 'done' AND verdict != 'spam' "
+            "AND place = 'delivered' AND NOT read AND correction IS NULL AND deleted_at IS NULL "
+            "ORDER BY judged_at DESC LIMIT ?",
+            since,
+            limit,
+        )
+
+    def outside_junk_from(self, party: str, limit: int) -> list[Record]:
+        """From an address, or a domain with its subdomains. What the user has read comes first."""
+        return self._select(
+            "(sender = ?1 OR substr(sender, -length(?1) - 1) IN ('@' || ?1, '.' || ?1)) "
+            f"AND {OUTSIDE_JUNK} ORDER BY read DESC, id DESC LIMIT ?2",
+            party,
+            limit,
+        )
 
     def unchecked_mass_moves(self) -> list[Record]:
         return self._select("mass_move = 'unchecked'")

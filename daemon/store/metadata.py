@@ -68,6 +68,12 @@ class Metadata:
     model_at = _Key[float | None]("model_at", None)
     previous_model_at = _Key[float | None]("previous_model_at", None)
     training_inputs = _Key[TrainingInputs | None]("training_inputs", None, TrainingInputs._make)
+    # The ids of the shared spam that the model in use has learned.
+    shared_learned = _Key[list[int]]("shared_learned", [])
+    # How much shared spam there was to choose from at the last training.
+    shared_on_offer = _Key("shared_on_offer", 0)
+    # The last vote in the shared pool that the unread mail was compared with.
+    last_vote_seen = _Key("last_vote_seen", 0)
     # What a first training lacks, as it was last logged.
     waiting_for = _Key[str | None]("waiting_for", None)
     mail_under_way = _Key[MailUnderWay | None]("mail_under_way", None, MailUnderWay._make)

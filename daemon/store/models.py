@@ -39,6 +39,9 @@ class ModelFiles:
             raise HamkeepError("there is no earlier model to restore.")
         return Model.load(self._previous_path)
 
+    def discard_previous(self) -> None:
+        self._previous_path.unlink(missing_ok=True)
+
     def give_up(self) -> None:
         """The model in use becomes the previous one, and none takes its place."""
         self.path.replace(self._previous_path)

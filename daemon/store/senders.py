@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from hamkeep.daemon.records import Fate, PastMessage
 from hamkeep.daemon.store.database import Database
+from hamkeep.daemon.store.messages import OUTSIDE_JUNK
 from hamkeep.daemon.store.metadata import Metadata
 
 Column = Literal["sender", "sender_group"]
@@ -41,6 +42,14 @@ class Senders:
         if len(by_fate["kept"]) == _NEWEST_OF_A_FATE:
             by_fate["kept"] += select("kept", "ASC", _OLDEST_KEPT)
         return [past for found in by_fate.values() for past in found]
+
+    def has_good_mail(self, sender: str, group: str | None) -> bool:
+        query = "SELECT 1 FROM messages WHERE {} = ? AND fate IN ('kept', 'rescued') LIMIT 1"
+        names = (("sender", sender), ("sender_group", group))
+        return any(self._db.value(query.format(column), name) for column, name in names)
+
+    def outside_junk(self) -> list[str]:
+        return self._db.column(f"SELECT DISTINCT sender FROM messages WHERE {OUTSIDE_JUNK}")
 
     def count_fates(self, column: Column, name: str) -> dict[Fate, int]:
         """Unlike the other questions, this one reads all of the sender's mail."""

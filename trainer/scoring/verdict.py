@@ -27,6 +27,7 @@ class Reason(StrEnum):
     LOOK_ALIKE = "look_alike"
     NEAR_DUPLICATE = "near_duplicate"
     REPLY = "reply"
+    JUNKED_BY_OTHERS = "junked_by_others"
     HIGH_SCORE = "high_score"
     MIDDLING_SCORE = "middling_score"
     LOW_SCORE = "low_score"
@@ -59,6 +60,7 @@ _RANKING = {
     # Likeness to junked mail. Anyone can cite a message sent to a list, so a reply comes after.
     Reason.NEAR_DUPLICATE: (Verdict.SPAM, "it is nearly the same as a message you junked"),
     Reason.REPLY: (Verdict.HAM, "it answers mail that you sent recently"),
+    Reason.JUNKED_BY_OTHERS: (Verdict.SPAM, "nearly the same was junked in two other accounts"),
     # The score.
     Reason.HIGH_SCORE: (Verdict.SPAM, "its score is above the threshold"),
     Reason.MIDDLING_SCORE: (Verdict.UNSURE, "it looks like spam, but not enough to be sure"),
