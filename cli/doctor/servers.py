@@ -17,7 +17,7 @@ from hamkeep.daemon.imap.connection import UntrustedServer, connect, hang_up, op
 from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost
 from hamkeep.daemon.imap.trace import Trace
 from hamkeep.daemon.records import INBOX
-from hamkeep.daemon.report import smtp
+from hamkeep.daemon.report import routes, smtp
 from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
 from hamkeep.daemon.runtime.rehearsal import rehearse
 
@@ -49,6 +49,8 @@ def check_account(config: Config, account: Account, trace: Trace | None) -> Iter
                 yield check_authentication(mailbox)
                 topic = "report"
                 yield _check_report(config, account, mailbox)
+                topic = "summary"
+                yield from _check_summary(config, account, mailbox)
     except UntrustedServer as error:
         yield Finding("FAIL", "TLS", str(error))
     except (CommandRefused, ConnectionLost) as error:
@@ -129,14 +131,28 @@ def _lacking_rights(mailbox: Client, folder: str, needed: str) -> str:
 
 
 def _check_report(config: Config, account: Account, mailbox: Client) -> Finding:
-    report = config.for_account(account).report
-    if not report.enabled:
+    if not config.for_account(account).report.enabled:
         return Finding("ok", "report", "switched off")
-    if report.smtp is None:
+    return _check_route("report", config, routes.to_user(config, account), mailbox)
+
+
+def _check_summary(config: Config, account: Account, mailbox: Client) -> Iterator[Finding]:
+    """Any account may be the one to send it. Over IMAP, only the keeper's own inbox matters."""
+    route = routes.to_keeper(config, account)
+    if route and (route.smtp or route.mailbox == account):
+        yield _check_route("summary", config, route, mailbox)
+
+
+def _check_route(topic: str, config: Config, route: routes.Route, mailbox: Client) -> Finding:
+    """`mailbox` is that of the account that sends."""
+    account = route.account
+    if route.smtp is None:
+        if route.mailbox != account:
+            return Finding("ok", topic, f"will be put in the inbox of {route.mailbox.name}")
         if _lacking_rights(mailbox, INBOX, "i"):
-            return Finding("FAIL", "report", "You may not add mail to INBOX. Set `report.smtp`.")
-        return Finding("ok", "report", "will be put in the inbox over IMAP")
-    if not (report.to or account.own_addresses):
-        return Finding("FAIL", "report", "The username is no address. Set `report.to`.")
-    with smtp.session(report.smtp, account, config.state_folder(account)):
-        return Finding("ok", "report", f"{report.smtp.host} is ready to take it; none was sent")
+            return Finding("FAIL", topic, "You may not add mail to INBOX. Set `report.smtp`.")
+        return Finding("ok", topic, "will be put in the inbox over IMAP")
+    if not (route.address or account.own_addresses):
+        return Finding("FAIL", topic, "The username is no address. Set `report.to`.")
+    with smtp.session(route.smtp, account, config.state_folder(account)):
+        return Finding("ok", topic, f"{route.smtp.host} is ready to take it; none was sent")

@@ -104,6 +104,15 @@ def test_smtp_login_is_tried_without_sending(hamkeep, dovecot_user, tmp_path):
     assert postbox.received == []
 
 
+def test_the_way_of_the_keepers_summary_is_tried(hamkeep, dovecot_user, tmp_path):
+    report = {"enabled": False, "summary_to": dovecot_user.username}
+    hamkeep.configure(dovecot_user, report=report)
+    assert re.search("ok +summary +will be put in the inbox", hamkeep.run("doctor").stdout)
+    with smtp_server(Postbox(dovecot_user.username, "another"), tmp_path / "ca") as settings:
+        hamkeep.configure(dovecot_user, report=report | {"smtp": settings})
+        assert "rejected the login" in failures(hamkeep)["summary"]
+
+
 @pytest.mark.servers("cyrus")
 def test_the_commands_of_a_real_poll_are_tried(hamkeep, user, proxy, mail):
     user.deliver_all([mail.ham(), mail.ham()])
