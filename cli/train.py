@@ -128,7 +128,7 @@ def _report(training: "Training", names: list[str]) -> None:
         f"On senders held out of training, it caught {summary.recall:.1%} of the spam and moved "
         f"{summary.ham_loss:.2%} of the good mail: precision {summary.precision:.2%}."
     )
-    if not summary.targets_met:
+    if summary.clearly_falls_short:
         print("That is short of the targets. More mail, or mending wrong labels, will help.")
     if summary.caution:
         print(summary.caution)

@@ -12,10 +12,14 @@ from hamkeep.config.files import exists
 from hamkeep.config.paths import SYSTEM_CONFIG
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import DATABASE, open_account
+from hamkeep.daemon.records import IncidentKind
 from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.systemd.installation import unit_text
 from hamkeep.systemd.manager import Manager, is_lingering
 from hamkeep.systemd.units import serves
+
+# For the other kinds, the checks of the server have just shown whether the trouble is still there.
+_FAILURES: tuple[IncidentKind, ...] = ("unjudged", "fault")
 
 
 def check_setup(config: Config, config_file: Path) -> Iterator[Finding]:
@@ -122,9 +126,8 @@ def check_state(config: Config, account: Account) -> Iterator[Finding]:
     if status.mode == "paused":
         yield Finding("note", "moving", "Moving is paused. `hamkeep resume` ends the pause.")
     for problem in status.problems:
-        # The checks of the server have shown whether the other kinds still hold.
         text = f"Since {local_time(problem.began_at)}: {problem.text}"
-        yield Finding("FAIL" if problem.kind in ("unjudged", "fault") else "note", "daemon", text)
+        yield Finding("FAIL" if problem.kind in _FAILURES else "note", "daemon", text)
 
 
 def _model(status: Status) -> Finding:
@@ -134,6 +137,6 @@ def _model(status: Status) -> Finding:
     text = f"learned from {summary.ham:,} good messages and {summary.spam:,} spams"
     if summary.caution:
         return Finding("note", "model", f"{text}. {summary.caution}")
-    if summary.targets_met:
-        return Finding("ok", "model", text)
-    return Finding("note", "model", f"{text}, but short of the targets on held-out mail")
+    if summary.clearly_falls_short:
+        return Finding("note", "model", f"{text}, but short of the targets on held-out mail")
+    return Finding("ok", "model", text)

@@ -5,21 +5,20 @@ from typing import NamedTuple
 
 from hamkeep.config.errors import StateUnusable
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import MINUTE, OUTAGES, Incident
+from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, IncidentKind
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.formatting import defused, duration, short_percent
-from hamkeep.trainer.metrics import wilson
-from hamkeep.trainer.scoring.model import Summary
 
 # Servers drop idle connections all the time, and hamkeep is back at once.
 _NOTICEABLE_OUTAGE = 5 * MINUTE
+_MAY_PASS_BY_ITSELF: tuple[IncidentKind, ...] = (*OUTAGES, "unjudged", "folder_refused")
 _LONGEST_TEXT = 500
 _DOCTOR = "If it goes on, `hamkeep doctor` finds the cause."
 _MAIL_WAITS = f"Mail waits in the inbox, unfiltered, until hamkeep is back. {_DOCTOR}"
 UNUSABLE_STATE = "Filtering has stopped, as hamkeep cannot use what it has stored"
 
 # A title and advice for each kind of incident. Where there is no advice, its own text has some.
-_WORDS = {
+_WORDS: dict[IncidentKind, tuple[str, str]] = {
     "login_rejected": ("Filtering stopped: hamkeep cannot log in", _MAIL_WAITS),
     "disconnected": ("Filtering stopped: the server is out of reach", _MAIL_WAITS),
     "throttled": ("Filtering stopped: the server makes hamkeep wait", _MAIL_WAITS),
@@ -48,7 +47,7 @@ class Problem(NamedTuple):
 
 
 def problems_in(report: Report) -> list[Problem]:
-    by_kind: dict[str, list[Incident]] = {}
+    by_kind: dict[IncidentKind, list[Incident]] = {}
     for incident in report.incidents:
         if _is_noticeable(incident, report):
             by_kind.setdefault(incident.kind, []).append(incident)
@@ -75,8 +74,9 @@ def problem_of_state(error: StateUnusable) -> Problem:
 def _is_noticeable(incident: Incident, report: Report) -> bool:
     if incident.kind == "login_rejected" and incident.ended_at is None:
         return True
-    passes_by_itself = incident.kind in (*OUTAGES, "unjudged", "folder_refused")
-    return not passes_by_itself or _length(incident, report) >= _NOTICEABLE_OUTAGE
+    return (
+        incident.kind not in _MAY_PASS_BY_ITSELF or _length(incident, report) >= _NOTICEABLE_OUTAGE
+    )
 
 
 def _length(incident: Incident, report: Report) -> float:
@@ -118,7 +118,7 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
             "teaches the filter. If it goes on, list the senders under `allow`, or lower "
             "`max_ham_loss`.",
         )
-    if model and _clearly_falls_short(model.summary):
+    if model and model.summary.clearly_falls_short:
         yield Problem(
             "target_out_of_reach",
             "The model falls short of its targets",
@@ -127,17 +127,6 @@ def _missed_targets(report: Report) -> Iterator[Problem]:
         )
     if model and model.summary.caution:
         yield Problem("cautious_model", "Most spam stays in the inbox", model.summary.caution)
-
-
-def _clearly_falls_short(summary: Summary) -> bool:
-    """Whether the good mail lost in the held-out test is more than chance and one stray label."""
-    lost = round(summary.ham_loss * summary.ham)
-    likely_loss = wilson(max(lost - 1, 0), summary.ham)
-    if likely_loss is None or not likely_loss.low:
-        return False
-    wrong_share = (1 - summary.precision) * likely_loss.low / summary.ham_loss
-    likely_precision = summary.precision / (summary.precision + wrong_share)
-    return likely_loss.low > summary.max_ham_loss or likely_precision < summary.target_precision
 
 
 def _sentence(incident: Incident) -> str:

@@ -10,7 +10,7 @@ from hamkeep.daemon.filtering.backlog import unjudged_mail
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning.examples import shortage
 from hamkeep.daemon.learning.schedule import next_training_at
-from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, Record
+from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, IncidentKind, Record
 from hamkeep.daemon.report.schedule import next_report_at
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.scoring.model import Model
@@ -20,7 +20,12 @@ Mode = Literal["learning", "filtering", "dry run", "paused", "braked", "honeypot
 _SHOWN = 5
 _POLLS_MISSED = 3
 # These are worth telling, but the filter works.
-_ADVISORY = ("model_rejected", "second_filter", "trash_unreliable", "vanishing")
+_ADVISORY: tuple[IncidentKind, ...] = (
+    "model_rejected",
+    "second_filter",
+    "trash_unreliable",
+    "vanishing",
+)
 _HELD_UP = (
     "the mailbox has not been checked, so new mail is not judged. Either hamkeep has only just "
     "started, or it is held up: look at its log, and restart it."

@@ -30,7 +30,7 @@ class ModelFiles:
             except NewerFormat:
                 raise  # To call it damaged would have a training overwrite it.
             except HamkeepError as error:
-                self._log.warning("%s Nothing is moved until a new model is trained.", error)
+                self._log.warning("%s Nothing is moved by its score until then.", error)
             self._loaded_file = (status.st_ino, status.st_mtime_ns)
         return self._model
 

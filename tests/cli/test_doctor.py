@@ -1,9 +1,12 @@
 import re
+from dataclasses import replace
 
 import pytest
 
+from hamkeep.trainer.scoring.model import Summary
 from tests.daemon.smtp_server import Postbox, smtp_server
 from tests.trainer import servers
+from tests.trainer.made_up import usual_model
 from tests.trainer.small_mail import raw_mail
 
 
@@ -144,3 +147,12 @@ def test_the_trace_shows_the_dialogue_and_nothing_private(hamkeep, dovecot, star
     config = hamkeep.config_file.read_text()
     assert "not a trace" in hamkeep.run("doctor", "--trace", hamkeep.config_file, status=2).stderr
     assert hamkeep.config_file.read_text() == config
+
+
+@pytest.mark.parametrize(("lost", "falls_short"), [(1, False), (9, True)])
+def test_one_held_out_message_is_not_falling_short(hamkeep, dovecot_user, lost, falls_short):
+    hamkeep.configure(dovecot_user.account(name="home"))
+    hamkeep.run("run", "--once")
+    summary = Summary(150, 100, 0.97, 0.9, lost / 150, 0.99, 0.001, targets_met=False)
+    replace(usual_model(), summary=summary).save(hamkeep.state_dir / "home/model.npz")
+    assert ("short of the targets" in hamkeep.run("doctor").stdout) == falls_short

@@ -179,6 +179,15 @@ def test_a_filtered_folder_that_is_refused_is_reported(trained, line):
     assert problems(trained.run()) == {}
 
 
+def test_a_refused_folder_does_not_count_as_polled(trained, line):
+    """Or an older copy that is found there later would pass for a rescue."""
+    line.refuse_at('(STATUS|EXAMINE) "Archive"', times=ALWAYS)
+    trained.ahead += HOUR
+    with trained.run().state() as state:
+        folders = state.store.folders.all()
+    assert folders["INBOX"].looked_at - folders["Archive"].looked_at >= HOUR
+
+
 def test_status_says_why_the_daemon_judges_nothing(trained, monkeypatch):
     def fail(_session):
         raise KeyError("secret")

@@ -20,6 +20,7 @@ from hamkeep.trainer.features.extraction import FEATURE_VERSION
 from hamkeep.trainer.features.keys import Keys, find
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
+from hamkeep.trainer.metrics import wilson
 from hamkeep.trainer.scoring.second_opinion import SecondOpinion
 from hamkeep.trainer.scoring.weighting import Evidence, groups_of
 
@@ -44,6 +45,17 @@ class Summary:
     targets_met: bool
     spam_spared: float = 0
     """The share of the spam that only the second opinion kept from being moved."""
+
+    @property
+    def clearly_falls_short(self) -> bool:
+        """Whether it misses the targets by more than chance and one wrong label explain."""
+        lost = round(self.ham_loss * self.ham)
+        likely_loss = wilson(max(lost - 1, 0), self.ham)
+        if likely_loss is None or not likely_loss.low:
+            return False
+        wrong_share = (1 - self.precision) * likely_loss.low / self.ham_loss
+        likely_precision = self.precision / (self.precision + wrong_share)
+        return likely_loss.low > self.max_ham_loss or likely_precision < self.target_precision
 
     @property
     def caution(self) -> str | None:
