@@ -14,6 +14,7 @@ from tests.support.exchange import Exchange
 from tests.support.gmail import Gmail
 from tests.support.proxy import FaultProxy
 from tests.support.servers import Pymap
+from tests.support.short_cuts import keep_servers_in_memory, share_trainings, skip_fsync
 
 settings.register_profile(
     "seeded",
@@ -42,6 +43,16 @@ def pytest_addoption(parser):
         action="store_true",
         help="also test on Courier, and on Cyrus all that is usually tested on Dovecot and pymap",
     )
+    parser.addoption(
+        "--no-short-cuts",
+        action="store_true",
+        help="start a new interpreter for each command, repeat each training, and use the disk",
+    )
+
+
+def pytest_configure():
+    # As the command does. The processes that run the tests inherit it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_generate_tests(metafunc):
@@ -57,6 +68,16 @@ def pytest_generate_tests(metafunc):
 def require(kind):
     if reason := kind.why_unavailable():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_cuts(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.config.getoption("no_short_cuts"):
+            share_trainings(patch)
+            keep_servers_in_memory(patch)
+            skip_fsync(patch)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -127,8 +148,9 @@ def proxy(server, start_proxy):
 
 
 @pytest.fixture
-def hamkeep(tmp_path):
-    with Hamkeep(tmp_path / "home") as command:
+def hamkeep(tmp_path, request):
+    may_fork = not request.config.getoption("no_short_cuts")
+    with Hamkeep(tmp_path / "home", may_fork=may_fork) as command:
         yield command
 
 

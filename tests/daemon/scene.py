@@ -1,10 +1,11 @@
 """A mailbox with a history, and the real daemon's passes over it on a clock that tests can move."""
 
 import json
+import pickle
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
@@ -16,6 +17,13 @@ from hamkeep.trainer.mail.message import parse
 from tests.support.user import SEEN
 
 HAM, SPAM = 60, 40
+
+
+@cache
+def _history(pickled_mail, ham, spam):
+    """Most tests begin with the same messages. Also returns their writer as it is afterwards."""
+    mail = pickle.loads(pickled_mail)
+    return [mail.ham() for _ in range(ham)], [mail.spam() for _ in range(spam)], pickle.dumps(mail)
 
 
 class Scene:
@@ -41,8 +49,10 @@ class Scene:
 
     def fill(self, ham=HAM, spam=SPAM):
         deliver_all = partial(self.user.deliver_all, date=self.date())
-        self.old_ham = deliver_all([self.mail.ham() for _ in range(ham)], flags=[SEEN])
-        self.old_spam = deliver_all([self.mail.spam() for _ in range(spam)], self.junk)
+        hams, spams, mail_after = _history(pickle.dumps(self.mail), ham, spam)
+        vars(self.mail).update(vars(pickle.loads(mail_after)))
+        self.old_ham = deliver_all(hams, flags=[SEEN])
+        self.old_spam = deliver_all(spams, self.junk)
         return self
 
     def deliver(self, raw, folder="INBOX", *, flags=(), age=0):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.support.forked import run_forked
 from tests.support.user import User
 from tests.support.waiting import wait_until
 
@@ -17,15 +18,20 @@ NOT_INHERITED = ("XDG_", "HAMKEEP_", "NOTIFY_SOCKET", "WATCHDOG_", "CREDENTIALS_
 
 
 class Hamkeep:
-    """Daemons that still run at the end of the `with` block are killed."""
+    """Daemons that still run at the end of the `with` block are killed.
 
-    def __init__(self, home, *, show_logs=True):
+    With `may_fork`, `run` starts a new interpreter only if given input or a changed `env`.
+    """
+
+    def __init__(self, home, *, show_logs=True, may_fork=False):
         self.home = Path(home)
         self.home.mkdir(parents=True, exist_ok=True)
         self.config_file = self.home / ".config/hamkeep/config.yaml"
         self.state_dir = self.home / "state"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         self.env["HOME"] = str(self.home)
+        self.may_fork = may_fork
+        self._usual_env = dict(self.env)
         self._show_logs = show_logs
         self._daemons = []
 
@@ -49,15 +55,12 @@ class Hamkeep:
 
     def run(self, *arguments, status=0, input="", timeout=120):
         """Run to the end and check the exit status, unless `status` is None."""
-        result = subprocess.run(
-            [EXECUTABLE, *map(str, arguments)],
-            env=self.env,
-            cwd=self.home,
-            input=input,
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-        )
+        command = [EXECUTABLE, *map(str, arguments)]
+        options = {"env": self.env, "cwd": self.home, "timeout": timeout}
+        if self.may_fork and not input and self.env == self._usual_env:
+            result = run_forked(command, **options)
+        else:
+            result = subprocess.run(command, input=input, capture_output=True, text=True, **options)
         output = f"exit status {result.returncode}\n{result.stdout}{result.stderr}"
         assert status in (None, result.returncode), output
         assert "Traceback (most recent call last)" not in result.stderr, output

@@ -22,6 +22,8 @@ class ServerProcess(Accounts):
 
     host = "127.0.0.1"
     environment = None
+    # Not pytest's tmp_path: "nobody" cannot enter it, and it is too long for a socket's path.
+    parent_folder = "/tmp"
 
     def __init__(self):
         super().__init__()
@@ -31,8 +33,8 @@ class ServerProcess(Accounts):
         self._process = None
 
     def __enter__(self):
-        # Not pytest's tmp_path: "nobody" cannot enter it, and it is too long for a socket's path.
-        self.folder = Path(tempfile.mkdtemp(prefix=f"{self._name.lower()}-", dir="/tmp"))
+        prefix = f"{self._name.lower()}-"
+        self.folder = Path(tempfile.mkdtemp(prefix=prefix, dir=self.parent_folder))
         try:
             self.give_to_server(self.folder)
             with socket.create_server((self.host, 0)) as listener:
