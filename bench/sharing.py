@@ -67,6 +67,10 @@ def mixes():
         "2002": (*old, kept[:1000], *later),
         "newsletters": (letters, spam[:200], news[:200], news[200:], spam[200:]),
         "letters": (news, spam[:200], letters[:200], letters[200:], spam[200:]),
+        "both": (
+            *(letters[:200] + news[:100], spam[:200]),
+            *(letters[200:350] + news[100:250], letters[350:] + news[250:], spam[200:]),
+        ),
         "least": (news[:100], spam[:60], letters[:60], letters[60:], spam[60:]),
         "unlike-spam": (*old, news[:200], news[200:], spam),
     }
@@ -141,7 +145,7 @@ def cpu_of(hamkeep, *arguments):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def many_accounts(number, deliveries, ham_each=60, spam_each=40, trained=5):
+def many_accounts(number, deliveries, ham_each=60, spam_each=40, trained=3):
     ham = many(only(False, 0, LATER), number * ham_each)
     spam = many(only(True, 0, LATER), number * spam_each)
     with rig() as (server, hamkeep), FaultProxy(server) as proxy:
@@ -153,7 +157,7 @@ def many_accounts(number, deliveries, ham_each=60, spam_each=40, trained=5):
         first, bare = accounts[0]["name"], users[0].connect()
         for share in (False, True):
             hamkeep.configure(*accounts, share_spam=share, **NO_REPORT)
-            hamkeep.run("run", "--once", timeout=3600)
+            all_trained = cpu_of(hamkeep, "run", "--once")
             # So that there are votes to compare new mail with.
             for user, raw in zip(users if share else (), many(spam, number), strict=False):
                 user.move(user.deliver(raw), "INBOX", "Junk")
@@ -166,8 +170,10 @@ def many_accounts(number, deliveries, ham_each=60, spam_each=40, trained=5):
             behind = median(in_junk - heard for heard, in_junk in times)
             print(
                 f"{number} accounts, sharing {'on' if share else 'off'}: "
-                f"{training:.2f} CPU-s a training, {behind * 1000:.0f} ms behind a bare client, "
-                f"{resident_megabytes(daemon.process.pid):.0f} MB resident",
+                f"{all_trained:.0f} CPU-s to read and train all, {training:.2f} for one `train`, "
+                f"{behind * 1000:.0f} ms behind a bare client, "
+                f"{resident_megabytes(daemon.process.pid):.0f} MB resident, "
+                f"{daemon.log.count('trained on')} trainings meanwhile",
                 flush=True,
             )
             daemon.stop()
