@@ -45,10 +45,7 @@ def _lines(status: Status) -> Iterator[str]:
         yield f"  Waiting for:    {status.waiting_for}"
     if status.model:
         summary = status.model.summary
-        yield (
-            f"  Model:          {summary.ham:,} good messages and {summary.spam:,} spams, "
-            f"threshold {status.model.threshold:.2f}"
-        )
+        yield f"  Model:          {summary.size_in_words}, threshold {status.model.threshold:.2f}"
         if summary.caution:
             yield f"  Note:           {summary.caution}"
     times = {

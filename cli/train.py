@@ -123,8 +123,7 @@ def _with_targets(config: "Config", targets: dict[str, float]) -> "Config":
 def _report(training: "Training", names: list[str]) -> None:
     summary, scores = training.model.summary, training.held_out
     print(
-        f"Trained on {summary.ham:,} good messages and {summary.spam:,} spams; "
-        f"threshold {training.model.threshold:.2f}.\n"
+        f"Trained on {summary.size_in_words}; threshold {training.model.threshold:.2f}.\n"
         f"On senders held out of training, it caught {summary.recall:.1%} of the spam and moved "
         f"{summary.ham_loss:.2%} of the good mail: precision {summary.precision:.2%}."
     )

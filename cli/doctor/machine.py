@@ -134,7 +134,7 @@ def _model(status: Status) -> Finding:
     if status.model is None:
         return Finding("note", "model", f"None yet. It waits for {status.waiting_for}.")
     summary = status.model.summary
-    text = f"learned from {summary.ham:,} good messages and {summary.spam:,} spams"
+    text = f"learned from {summary.size_in_words}"
     if summary.caution:
         return Finding("note", "model", f"{text}. {summary.caution}")
     if summary.clearly_falls_short:

@@ -104,9 +104,7 @@ def _learn_and_try(state: AccountState, dialogue: Dialogue) -> bool:
             "you write to, the senders you read and the mail you junk."
         )
         return True
-    typer.echo(
-        f"Learned from {model.summary.ham:,} good messages and {model.summary.spam:,} spams."
-    )
+    typer.echo(f"Learned from {model.summary.size_in_words}.")
     if model.summary.caution:
         typer.echo(model.summary.caution)
     outcome = trial.replay(state)

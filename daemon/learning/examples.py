@@ -99,6 +99,8 @@ def shortage(state: AccountState) -> str | None:
         how = "move spam to Junk, as deleting it teaches nothing"
         if trashed:
             how = f"Trash holds {count(trashed, 'message')}: move the spam from Trash to Junk"
+        if len(state.config.accounts) > 1 and not state.config.share_spam:
+            how += "; or set `share_spam`, to learn from the other accounts"
         missing.append(f"{count(wanted, 'more spam')} ({how})")
     return " and ".join(missing) or None
 

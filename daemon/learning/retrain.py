@@ -60,7 +60,7 @@ def restore_previous_model(state: AccountState) -> str:
         model = state.store.models.previous()
         _take(state, model, state.store.metadata.previous_model_at or state.clock())
         state.store.metadata.training_inputs = current_inputs(state)
-    return f"restored the model of {_size(model)}"
+    return f"restored the model of {model.summary.size_in_words}"
 
 
 def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
@@ -100,10 +100,11 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
         state.store.held_out.add(inputs.at, scores)
     _take(state, training.model, inputs.at)
     _note_shared(state, shared, discard_previous=must_unlearn)
-    outside = len(training.held_out) - len(taught)
-    also = f", and {count(outside, 'outside message')}" if outside else ""
-    text = f"trained on {_size(training.model)}{also}; threshold {training.model.threshold:.2f}"
-    return ". ".join(filter(None, (text, training.model.summary.caution)))
+    summary = training.model.summary
+    outside = len(training.held_out) - len(taught) - (len(shared) if summary.spam_is_shared else 0)
+    also = f", and {count(outside, 'outside message')}" if outside > 0 else ""
+    text = f"trained on {summary.size_in_words}{also}; threshold {training.model.threshold:.2f}"
+    return ". ".join(filter(None, (text, summary.caution)))
 
 
 def _keep_or_give_up(state: AccountState, model: Model) -> str:
@@ -162,7 +163,3 @@ def _take(state: AccountState, model: Model, trained_at: float) -> None:
         store.metadata.waiting_for = None
         store.incidents.end("brake", state.clock())
         store.incidents.end("model_rejected", state.clock())
-
-
-def _size(model: Model) -> str:
-    return f"{model.summary.ham:,} good messages and {model.summary.spam:,} spams"

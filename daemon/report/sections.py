@@ -98,6 +98,7 @@ def model_facts(report: Report) -> dict[str, str]:
     if model is None:
         return {}
     summary = model.summary
+    whose = " of shared spam, so likely less of yours" if summary.spam_is_shared else ""
     return {
         "Age": duration(report.made_at - trained_at) if trained_at else "unknown",
         "Trained on": f"{summary.ham:,} good, {summary.spam:,} spam",
@@ -105,7 +106,7 @@ def model_facts(report: Report) -> dict[str, str]:
         "Held-out precision": (
             f"{short_percent(summary.precision)} (target {short_percent(summary.target_precision)})"
         ),
-        "Held-out recall": short_percent(summary.recall),
+        "Held-out recall": short_percent(summary.recall) + whose,
         "Held-out good mail moved": (
             f"{round(summary.ham_loss * summary.ham):,} of {summary.ham:,} "
             f"(limit {short_percent(summary.max_ham_loss)})"

@@ -107,6 +107,8 @@ def test_three_accounts_share_spam_and_keep_their_own_lists(home):
     home.run()
     assert home.where(cat, scams[cat]) == home.where(cat, news[cat]) == ["INBOX"]
 
+    assert "shared spams" in hamkeep.run("status", "--account", cat, status=None).stdout
+
     home.configure(share_spam=True, poll_seconds=0.3)
     daemon = hamkeep.start("--verbose")
     home.junk(bob, scams[bob])

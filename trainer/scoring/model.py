@@ -45,6 +45,13 @@ class Summary:
     targets_met: bool
     spam_spared: float = 0
     """The share of the spam that only the second opinion kept from being moved."""
+    spam_is_shared: bool = False
+    """The user has too little spam, so `spam` and `recall` rest on that of other accounts."""
+
+    @property
+    def size_in_words(self) -> str:
+        shared = " shared" if self.spam_is_shared else ""
+        return f"{self.ham:,} good messages and {self.spam:,}{shared} spams"
 
     @property
     def clearly_falls_short(self) -> bool:

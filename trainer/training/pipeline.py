@@ -1,7 +1,7 @@
 """From examples to a model with its threshold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -88,6 +88,7 @@ def train_on(
     summary = _summary(
         (is_moved & ~recipe.is_kept_spam)[ham], is_moved[spam], is_spared[spam], targets
     )
+    summary = replace(summary, spam_is_shared=dataset.needs_shared_spam)
     scales, weights = first.scales.astype(np.float32), first.weights.astype(np.float32)
     model = Model(
         first.keys, scales, weights, dataset.lexicon, threshold, opinion, summary, dataset.boundary
