@@ -46,8 +46,8 @@ def _train_with_outside_mail(labelled, outside):
     """Only an account takes outside mail, so this calls training as the daemon does."""
     config = Config(accounts=())
     examples = [
-        Example(parse(path.read_bytes()), is_spam, basis)
-        for mail, basis in ((labelled, LabelSource.PRESUMED), (outside, LabelSource.OUTSIDE))
+        Example(parse(path.read_bytes()), is_spam, source)
+        for mail, source in ((labelled, LabelSource.PRESUMED), (outside, LabelSource.OUTSIDE))
         for is_spam, path in mail
     ]
     return train(

@@ -147,9 +147,9 @@ def _label(history: "MessageHistory") -> str:
     if label is None:
         return "none for now, so it is not learned"
     kind = "spam" if label.is_spam else "ham"
-    if label.basis is LabelSource.CONFIRMED and record.correction:
+    if label.source is LabelSource.CONFIRMED and record.correction:
         return f"{kind}, confirmed: {CORRECTIONS[record.correction]}"
-    return f"{kind}, presumed: {label.source}"
+    return f"{kind}, presumed: {label.reason}"
 
 
 def _show(

@@ -7,8 +7,8 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.files import exists
 
 _MEMBERS = {"facts.npy", "keys.npy", "weights.npy"}
-# A zip archive begins with a mark, 26 bytes of numbers, and the name of its first member.
-_MARK, _NAME_AT, _FIRST_MEMBER = b"PK\3\4", 30, b"facts.npy"
+# A zip archive begins with a signature, 26 bytes of numbers, and the name of its first member.
+_SIGNATURE, _NAME_AT, _FIRST_MEMBER = b"PK\3\4", 30, b"facts.npy"
 
 
 def require_room_for_model(path: Path) -> None:
@@ -32,5 +32,5 @@ def _is_or_was_model(path: Path) -> bool:
                 return _MEMBERS.issubset(archive.namelist())
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             # The list of members is at the end, and is lost if the file was cut short.
-            mark, name = head[: len(_MARK)], head[_NAME_AT:]
-            return not head or (mark == _MARK and _FIRST_MEMBER.startswith(name))
+            signature, name = head[: len(_SIGNATURE)], head[_NAME_AT:]
+            return not head or (signature == _SIGNATURE and _FIRST_MEMBER.startswith(name))

@@ -15,7 +15,7 @@ def run(
         bool, typer.Option("--dry-run", help="Record verdicts and move nothing.")
     ] = False,
     verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Also log each look and each verdict.")
+        bool, typer.Option("--verbose", "-v", help="Also log each poll and each verdict.")
     ] = False,
 ) -> None:
     """Filter the configured accounts, and learn from what you move.

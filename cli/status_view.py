@@ -32,7 +32,7 @@ def _row(status: Status) -> tuple[str, ...]:
         status.name,
         link if status.running else "not running",
         status.mode,
-        local_time(status.last_look) if status.last_look else "never",
+        local_time(status.last_poll) if status.last_poll else "never",
         str(len(status.problems) or "none"),
     )
 
@@ -50,7 +50,7 @@ def _lines(status: Status) -> Iterator[str]:
             yield f"  Note:           {summary.caution}"
     times = {
         "Trained:": status.trained_at,
-        "Last look:": status.last_look,
+        "Last look:": status.last_poll,
         "Next training:": status.next_training,
         "Next report:": status.next_report,
     }
@@ -107,7 +107,7 @@ def _account(status: Status) -> dict[str, object]:
         "connected": status.connected,
         "mode": status.mode,
         "waiting_for": status.waiting_for,
-        "last_look": iso_time(status.last_look),
+        "last_look": iso_time(status.last_poll),
         "model": model_fields(status),
         "next_training": iso_time(status.next_training),
         "next_report": iso_time(status.next_report),

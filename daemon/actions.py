@@ -77,11 +77,11 @@ def take_back(session: Session, records: Sequence[Record], *, in_bulk: bool) -> 
     state = session.state
 
     def way_back(record: Record) -> Way:
-        roles, copies = session.poller.layout, copies_to_take_back(state, record)
+        folders, copies = session.poller.folders, copies_to_take_back(state, record)
         if record.place != "junk":
-            return copies, "undo_rescue", roles.junk
+            return copies, "undo_rescue", folders.junk
         home = state.store.journal.home_of(record.id) or INBOX
-        return copies, "bulk_undo" if in_bulk else "undo", home if home in roles.roles else INBOX
+        return copies, "bulk_undo" if in_bulk else "undo", home if home in folders.roles else INBOX
 
     return _move_across(session, records, way_back)
 
@@ -116,7 +116,7 @@ def apply_preview(session: Session, records: Sequence[Record]) -> list[Record]:
             return store.copies.in_role(record.id, "junk")[:1], "rescue", INBOX
         store.messages.update(record, scored)
         copies = [] if record.protected else store.copies.in_role(record.id, "filtered")
-        return copies, "preview", session.poller.layout.junk
+        return copies, "preview", session.poller.folders.junk
 
     return _move_across(session, records, way)
 

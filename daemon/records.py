@@ -102,8 +102,8 @@ class MessageInfo(NamedTuple):
 class Folder(NamedTuple):
     name: str
     role: Role
-    mark: FolderStatus
-    looked_at: float = 0
+    status: FolderStatus
+    polled_at: float = 0
     # When a message was last found to have come and gone before it could be identified.
     gap_at: float = 0
 
@@ -127,17 +127,17 @@ class LateMail(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """What a look found in one folder."""
+    """What a poll found in one folder."""
 
     folder: str
     role: Role
-    mark: FolderStatus
+    status: FolderStatus
     # Read anew, so that what it holds says nothing about moves.
     from_scratch: bool = False
     found: dict[int, MessageInfo] = field(default_factory=dict)
     flags: dict[int, Flags] = field(default_factory=dict)
     vanished: list[int] = field(default_factory=list)
-    # The UIDs given out since the look before, and how many of them are gone again.
+    # The UIDs given out since the poll before, and how many of them are gone again.
     issued: range = range(0)
     unseen: int = 0
 
@@ -154,11 +154,12 @@ class Copy(NamedTuple):
     flagged: bool
     deleted: bool
     marked_junk: bool
-    look: int
+    # The number of the poll that found it.
+    poll: int
     found_at: float
     # When its folder was last seen without it.
     absent_at: float
-    # It came since the look before, so its being here can be a move by the user.
+    # It came since the poll before, so its being here can be a move by the user.
     arrived: bool
     # It can have been delivered here just now.
     fresh: bool

@@ -91,7 +91,7 @@ class Session:
         return is_late or is_moving or self._standby.has_waiting_mail
 
     def catch_up(self, scope: Scope) -> None:
-        """Take in every change that a look finds, and judge nothing."""
+        """Take in every change that a poll finds, and judge nothing."""
         self.poller.poll(scope)
         while self._take_arrivals():
             self._heartbeat()
@@ -155,17 +155,17 @@ class Session:
             self.state.log.debug("judged %s: score %s, %s", describe(record), score, why)
 
     def _intend(self, record: Record) -> list[Move]:
-        layout = self.poller.layout
+        folders = self.poller.folders
         if record.place == "junk":
             in_junk = self.state.store.copies.in_role(record.id, "junk")
             return self.mover.intend(in_junk[:1], "rescue", INBOX)
         if record.called_spam:
             return self.mover.intend(
-                self.state.store.copies.in_role(record.id, "filtered"), "spam", layout.junk
+                self.state.store.copies.in_role(record.id, "filtered"), "spam", folders.junk
             )
-        if record.verdict == Verdict.UNSURE and layout.unsure:
+        if record.verdict == Verdict.UNSURE and folders.unsure:
             return self.mover.intend(
-                self.state.store.copies.in_role(record.id, "filtered"), "unsure", layout.unsure
+                self.state.store.copies.in_role(record.id, "filtered"), "unsure", folders.unsure
             )
         return []
 

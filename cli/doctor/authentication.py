@@ -14,8 +14,8 @@ _NEWEST = 200
 _CONSEQUENCE = "Without them, no mail is rescued from Junk and few forged senders are noticed."
 
 
-def check_authentication(mailbox: Client) -> Finding:
-    messages = [message for message in _newest(mailbox) if "received" in message.headers]
+def check_authentication(client: Client) -> Finding:
+    messages = [message for message in _newest(client) if "received" in message.headers]
     if not messages:
         return Finding("note", "senders", "The inbox has no delivered mail to check. Try later.")
     boundary = learn_boundary((message, True) for message in messages)
@@ -38,10 +38,10 @@ def check_authentication(mailbox: Client) -> Finding:
     return Finding("note", "senders", text)
 
 
-def _newest(mailbox: Client) -> list[Message]:
-    status = mailbox.open(INBOX)
+def _newest(client: Client) -> list[Message]:
+    status = client.open(INBOX)
     if not status.messages:
         return []
-    first = mailbox.uid_at(max(1, status.messages - _NEWEST + 1))
-    uids = mailbox.uids_between(first, status.uidnext - 1, 1)[-_NEWEST:]
-    return list(map(parse, mailbox.headers(uids, 2 * MAX_HEADER_BYTES).values()))
+    first = client.uid_at(max(1, status.messages - _NEWEST + 1))
+    uids = client.uids_between(first, status.uidnext - 1, 1)[-_NEWEST:]
+    return list(map(parse, client.headers(uids, 2 * MAX_HEADER_BYTES).values()))

@@ -32,25 +32,25 @@ def check_account(config: Config, account: Account, trace: Trace | None) -> Iter
     try:
         yield from _check_connection(account, trace)
         topic = "login"
-        with connect(account, config.state_folder(account), trace) as client:
+        with connect(account, config.state_folder(account), trace) as connection:
             yield Finding("ok", topic, f"as {account.username}")
             topic = "capabilities"
-            mailbox = Client(client)
-            yield from _check_capabilities(mailbox)
+            client = Client(connection)
+            yield from _check_capabilities(client)
             topic = "folders"
-            layout = _layout(mailbox, account)
-            yield Finding("ok", topic, "\n".join(describe_roles(layout)))
+            folders = _folder_roles(client, account)
+            yield Finding("ok", topic, "\n".join(describe_roles(folders)))
             topic = "polling"
-            yield from _check_polling(config, account, mailbox)
+            yield from _check_polling(config, account, client)
             topic = "moving"
             if not account.honeypot:
-                yield _check_moving(mailbox, layout)
+                yield _check_moving(client, folders)
                 topic = "senders"
-                yield check_authentication(mailbox)
+                yield check_authentication(client)
                 topic = "report"
-                yield _check_report(config, account, mailbox)
+                yield _check_report(config, account, client)
                 topic = "summary"
-                yield from _check_summary(config, account, mailbox)
+                yield from _check_summary(config, account, client)
     except UntrustedServer as error:
         yield Finding("FAIL", "TLS", str(error))
     except (CommandRefused, ConnectionLost) as error:
@@ -63,28 +63,28 @@ def check_account(config: Config, account: Account, trace: Trace | None) -> Iter
 
 def _check_connection(account: Account, trace: Trace | None) -> Iterator[Finding]:
     server = imap_server(account)
-    client = open_connection(server, tls_context(account.ca_file), trace)
+    connection = open_connection(server, tls_context(account.ca_file), trace)
     if server.security == "none":
         encryption = "none, which is safe on loopback"
     else:
-        encryption = f"{client.socket().version()}, certificate verified"
-    hang_up(client)
+        encryption = f"{connection.socket().version()}, certificate verified"
+    hang_up(connection)
     yield Finding("ok", "connection", str(server))
     yield Finding("ok", "TLS", encryption)
 
 
-def _check_capabilities(mailbox: Client) -> Iterator[Finding]:
+def _check_capabilities(client: Client) -> Iterator[Finding]:
     has = {
-        "IDLE": mailbox.can_idle,
-        "MOVE": "MOVE" in mailbox.extensions,
-        "UIDPLUS": mailbox.can_expunge_one,
+        "IDLE": client.can_idle,
+        "MOVE": "MOVE" in client.extensions,
+        "UIDPLUS": client.can_expunge_one,
     }
     if present := [name for name, is_there in has.items() if is_there]:
         yield Finding("ok", "capabilities", ", ".join(present))
-    if not mailbox.can_idle:
+    if not client.can_idle:
         text = "No IDLE: the inbox is polled, so spam stays a few seconds longer."
         yield Finding("note", "capabilities", text)
-    if not ("MOVE" in mailbox.extensions or mailbox.can_expunge_one):
+    if not ("MOVE" in client.extensions or client.can_expunge_one):
         text = (
             "Neither MOVE nor UIDPLUS: spam is copied to Junk and marked as deleted. "
             "Have your mail client hide or expunge such messages."
@@ -92,64 +92,64 @@ def _check_capabilities(mailbox: Client) -> Iterator[Finding]:
         yield Finding("note", "capabilities", text)
 
 
-def _layout(mailbox: Client, account: Account) -> FolderRoles:
-    listed, unsure = mailbox.folders(), account.folders.unsure
+def _folder_roles(client: Client, account: Account) -> FolderRoles:
+    listed, unsure = client.folders(), account.folders.unsure
     if unsure and not find_folder(unsure, listed):
         listed.append(ListedFolder(unsure))  # The daemon will create it.
     return assign_roles(listed, account)
 
 
-def _check_polling(config: Config, account: Account, mailbox: Client) -> Iterator[Finding]:
-    rehearsal = rehearse(config, account, mailbox)
+def _check_polling(config: Config, account: Account, client: Client) -> Iterator[Finding]:
+    rehearsal = rehearse(config, account, client)
     folders = count(rehearsal.folders, "folder")
     yield Finding("ok", "polling", f"read the newest mail of {folders}, and looked for changes")
     for warning in rehearsal.warnings[:_WARNINGS_SHOWN]:
         yield Finding("note", "polling", warning)
-    for extension, cause in mailbox.extensions.given_up.items():
+    for extension, cause in client.extensions.given_up.items():
         text = f"{extension} does not work here ({cause}). hamkeep does without it."
         yield Finding("note", "polling", text)
 
 
-def _check_moving(mailbox: Client, layout: FolderRoles) -> Finding:
-    needs = dict.fromkeys(layout.named("filtered"), "te") | {layout.junk: "i"}
+def _check_moving(client: Client, folders: FolderRoles) -> Finding:
+    needs = dict.fromkeys(folders.named("filtered"), "te") | {folders.junk: "i"}
     remedy = "Ask the server's administrator for full rights to it."
     for folder, rights in needs.items():
         try:
-            mailbox.open(folder, writable=True)
+            client.open(folder, writable=True)
         except CommandRefused as error:
             return Finding("FAIL", "moving", f"{error}. {remedy}")
-        if lacking := _lacking_rights(mailbox, folder, rights):
+        if lacking := _lacking_rights(client, folder, rights):
             return Finding("FAIL", "moving", f"You may not {lacking} {printable(folder)}. {remedy}")
-    if mailbox.is_full(layout.junk):
+    if client.is_full(folders.junk):
         return Finding("FAIL", "moving", "The mailbox is full. Empty the Trash, or delete mail.")
-    return Finding("ok", "moving", f"mail may be moved to {printable(layout.junk)}")
+    return Finding("ok", "moving", f"mail may be moved to {printable(folders.junk)}")
 
 
-def _lacking_rights(mailbox: Client, folder: str, needed: str) -> str:
-    held = mailbox.rights(folder)
+def _lacking_rights(client: Client, folder: str, needed: str) -> str:
+    held = client.rights(folder)
     return " or ".join(_RIGHTS[right] for right in needed if held is not None and right not in held)
 
 
-def _check_report(config: Config, account: Account, mailbox: Client) -> Finding:
+def _check_report(config: Config, account: Account, client: Client) -> Finding:
     if not config.for_account(account).report.enabled:
         return Finding("ok", "report", "switched off")
-    return _check_route("report", config, routes.to_user(config, account), mailbox)
+    return _check_route("report", config, routes.to_user(config, account), client)
 
 
-def _check_summary(config: Config, account: Account, mailbox: Client) -> Iterator[Finding]:
+def _check_summary(config: Config, account: Account, client: Client) -> Iterator[Finding]:
     """Any account may be the one to send it. Over IMAP, only the keeper's own inbox matters."""
     route = routes.to_keeper(config, account)
     if route and (route.smtp or route.mailbox == account):
-        yield _check_route("summary", config, route, mailbox)
+        yield _check_route("summary", config, route, client)
 
 
-def _check_route(topic: str, config: Config, route: routes.Route, mailbox: Client) -> Finding:
-    """`mailbox` is that of the account that sends."""
+def _check_route(topic: str, config: Config, route: routes.Route, client: Client) -> Finding:
+    """`client` is logged in to the account that sends."""
     account = route.account
     if route.smtp is None:
         if route.mailbox != account:
             return Finding("ok", topic, f"will be put in the inbox of {route.mailbox.name}")
-        if _lacking_rights(mailbox, INBOX, "i"):
+        if _lacking_rights(client, INBOX, "i"):
             return Finding("FAIL", topic, "You may not add mail to INBOX. Set `report.smtp`.")
         return Finding("ok", topic, "will be put in the inbox over IMAP")
     if not (route.address or account.own_addresses):

@@ -67,23 +67,23 @@ def _ask_client(draft: Draft, dialogue: Dialogue, provider: Provider) -> None:
     draft.set(oauth=client)
 
 
-def settle_folders(draft: Draft, dialogue: Dialogue, mailbox: Client) -> FolderRoles:
+def settle_folders(draft: Draft, dialogue: Dialogue, client: Client) -> FolderRoles:
     while True:
         try:
-            return assign_roles(mailbox.folders(), draft.account)
+            return assign_roles(client.folders(), draft.account)
         except MissingFolder as error:
             if not dialogue.interactive:
                 raise MissingFolder(f"{error} Here, the option is --junk-folder.") from None
-        names = printable(", ".join(folder.name for folder in mailbox.folders()), 1000)
+        names = printable(", ".join(folder.name for folder in client.folders()), 1000)
         dialogue.say(f"It is not clear which folder is for spam. The server has: {names}.")
-        take = partial(_take_junk, draft, dialogue, mailbox)
+        take = partial(_take_junk, draft, dialogue, client)
         dialogue.ask("Folder for spam", "--junk-folder", take, default="Junk")
 
 
-def _take_junk(draft: Draft, dialogue: Dialogue, mailbox: Client, name: str) -> None:
+def _take_junk(draft: Draft, dialogue: Dialogue, client: Client, name: str) -> None:
     draft.set(folders={"junk": name})
-    listed = mailbox.folders()
+    listed = client.folders()
     if find_folder(name, listed) is None and dialogue.confirm(
         f"There is no folder {name}. Create it?", default=True, unattended=False
     ):
-        create_folder(mailbox, name, listed)
+        create_folder(client, name, listed)

@@ -32,7 +32,7 @@ def set_up(draft: Draft, dialogue: Dialogue, address: str | None, password_stdin
     if password_stdin:
         draft.keep_password(sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n"))
     choose_server(draft, dialogue, address, Discovery())
-    _look_around(draft, dialogue)
+    _find_folders(draft, dialogue)
     if draft.account.username.lower() == address.lower():
         draft.keys.pop("addresses", None)
 
@@ -77,14 +77,14 @@ def _identify(draft: Draft, dialogue: Dialogue, address: str | None) -> str:
     return address
 
 
-def _look_around(draft: Draft, dialogue: Dialogue) -> None:
-    mailbox = log_in(draft, dialogue)
+def _find_folders(draft: Draft, dialogue: Dialogue) -> None:
+    client = log_in(draft, dialogue)
     try:
-        layout = settle_folders(draft, dialogue, mailbox)
+        folders = settle_folders(draft, dialogue, client)
     finally:
-        mailbox.close(politely=True)
+        client.close(politely=True)
     typer.echo("\nLogged in. The folders:")
-    for line in describe_roles(layout):
+    for line in describe_roles(folders):
         typer.echo(f"  {line}")
 
 

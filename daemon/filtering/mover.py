@@ -58,7 +58,7 @@ class Mover:
         return moves
 
     def send(self, moves: Sequence[Move]) -> None:
-        """Ask the server. A look and `settle` must follow, whether or not this succeeds."""
+        """Ask the server. A poll and `settle` must follow, whether or not this succeeds."""
         self._in_source(moves, self._send_batch)
 
     def _send_batch(self, batch: list[Move]) -> None:
@@ -82,7 +82,7 @@ class Mover:
         self._standby.note_request(batch, len(wanted), new_uids)
 
     def settle(self, *, may_write: bool) -> bool:
-        """Finish or close the open moves by the last look. Returns whether the server changed."""
+        """Finish or close the open moves by the last poll. Returns whether the server changed."""
         moves = self._store.journal.open()
         if not moves:
             return False
@@ -94,7 +94,7 @@ class Mover:
             for move in moves:
                 date = self._store.messages.get(move.message).received_at
                 source_known = move.source in folders and (
-                    folders[move.source].mark.uidvalidity == move.uidvalidity
+                    folders[move.source].status.uidvalidity == move.uidvalidity
                 )
                 if (
                     date in unread.get(move.target, ())
@@ -106,7 +106,7 @@ class Mover:
                 if move.step in ("intended", "sent"):
                     self._close_unseen(move, source, folders.get(move.target))
                 elif source is not None and self._may_remove(move, source):
-                    uidvalidity = folders[source.folder].mark.uidvalidity
+                    uidvalidity = folders[source.folder].status.uidvalidity
                     leftovers.append(move._replace(uid=source.uid, uidvalidity=uidvalidity))
                 else:
                     landed.append(move)
@@ -187,8 +187,8 @@ class Mover:
         """Act on each batch with its source open, if its UIDs still mean what they did."""
         for batch in _batches(moves, self._retries.suspects):
             try:
-                mark = self._client.open(batch[0].source, writable=True)
-                if mark.uidvalidity == batch[0].uidvalidity:
+                status = self._client.open(batch[0].source, writable=True)
+                if status.uidvalidity == batch[0].uidvalidity:
                     act(batch)
             except CommandRefused as error:
                 self._retries.note(batch, error)

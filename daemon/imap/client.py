@@ -38,7 +38,7 @@ class Client:
         self._connection = connection
         self.extensions = Extensions(connection)
         self._selection = Selection(connection, self.extensions)
-        self.mark, self.open = self._selection.mark, self._selection.open
+        self.status, self.open = self._selection.status, self._selection.open
         self.uid_at = self._selection.uid_at
         folders = Folders(connection, self.extensions)
         self.folders, self.create, self.append = folders.all, folders.create, folders.append

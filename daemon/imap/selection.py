@@ -27,7 +27,7 @@ class Selection:
         # Courier, which is also known by a missing UIDNEXT, does not save the UIDs that it gives to
         # new mail in a folder opened read-only. The next COPY then takes one for another message.
         self._must_select = b"Courier" in (connection.welcome or b"")
-        self._mark = FolderStatus(0, 0, 0, None)
+        self._status = FolderStatus(0, 0, 0, None)
         self._trusted_until = 0.0
         self._may_have_missed_news = False
         if "CONDSTORE" in extensions and "ENABLE" in extensions:
@@ -58,29 +58,29 @@ class Selection:
             self.omits_uidnext = True
             uidnext = self.uid_at(count) + 1 if count else 1
         self.folder = folder
-        self._mark = FolderStatus(uidvalidity or 0, uidnext, count, self._usable(modseq))
+        self._status = FolderStatus(uidvalidity or 0, uidnext, count, self._usable(modseq))
         # Only the inbox cannot be deleted. Asking for news of a folder that was deleted and made
         # anew has Dovecot 2.3 corrupt the new one's index, which on mdbox loses mail.
         is_watched = folder == INBOX and not writable
         self._trusted_until = time.monotonic() + _TRUST_SILENCE_SECONDS if is_watched else 0
-        return self._mark
+        return self._status
 
-    def mark(self, folder: str) -> FolderStatus:
+    def status(self, folder: str) -> FolderStatus:
         """The folder's counters now. Any folder may be open afterwards; the inbox will be."""
         try:
             # The inbox is opened for IDLE anyway, and Dovecot takes as long to give its STATUS.
             if folder not in (self.folder, INBOX):
-                return self._status(folder)
-            if folder == self.folder and self._is_mark_current(folder):
-                return self._mark
+                return self._ask_status(folder)
+            if folder == self.folder and self._is_status_current(folder):
+                return self._status
         except CommandRefused:
             pass  # These are short cuts, and opening the folder tells the same.
         return self.open(folder)
 
-    def _is_mark_current(self, folder: str) -> bool:
+    def _is_status_current(self, folder: str) -> bool:
         if "IDLE" not in self._extensions or time.monotonic() >= self._trusted_until:
             return False
-        is_big = self._mark.messages >= BIG_FOLDER
+        is_big = self._status.messages >= BIG_FOLDER
         if is_big or not self._may_have_missed_news:
             with translate_errors("check for news"):
                 self._connection.request("NOOP")
@@ -98,15 +98,15 @@ class Selection:
         position = self.fetch([last], ["UID"]).get(last, {}).get(b"SEQ") if last else 0
         self._connection.forget_news()
         self._may_have_missed_news = False
-        mark = self._status(folder)
-        old, self._mark = self._mark, mark
+        status = self._ask_status(folder)
+        old, self._status = self._status, status
         return (
-            (mark.uidvalidity, mark.messages) == (old.uidvalidity, position)
-            and mark.uidnext >= max(last + 1, old.uidnext)
-            and (mark.modseq or 0) >= (old.modseq or 0)
+            (status.uidvalidity, status.messages) == (old.uidvalidity, position)
+            and status.uidnext >= max(last + 1, old.uidnext)
+            and (status.modseq or 0) >= (old.modseq or 0)
         )
 
-    def _status(self, folder: str) -> FolderStatus:
+    def _ask_status(self, folder: str) -> FolderStatus:
         counts_changes = "CONDSTORE" in self._extensions
         items = f"(UIDVALIDITY UIDNEXT MESSAGES{' HIGHESTMODSEQ' * counts_changes})"
         try:

@@ -44,7 +44,7 @@ def labelled(state: AccountState) -> list[tuple[Record, Label]]:
 def own_examples(state: AccountState) -> Iterator[tuple[Record, Example]]:
     for record, label in labelled(state):
         if message := state.store.extracts.get(record.id):
-            yield record, Example(message, label.is_spam, label.basis, record.received_at)
+            yield record, Example(message, label.is_spam, label.source, record.received_at)
 
 
 def outside_examples(state: AccountState, shared: Sequence[int]) -> Iterator[Example]:
@@ -55,7 +55,7 @@ def outside_examples(state: AccountState, shared: Sequence[int]) -> Iterator[Exa
         if account.honeypot and not config.share_spam:  # Else its spam is in the pool.
             with open_account(config, account, state.clock) as honeypot:
                 for _, example in own_examples(honeypot):
-                    yield replace(example, basis=LabelSource.OUTSIDE)
+                    yield replace(example, source=LabelSource.OUTSIDE)
     for is_spam, sources in ((False, config.outside_mail.ham), (True, config.outside_mail.spam)):
         for source in sources:
             for _, raw in read_source(source):
@@ -95,7 +95,7 @@ def shortage(state: AccountState) -> str | None:
         spam += len(choose_shared(state, MIN_SPAM))
     if (wanted := MIN_SPAM - spam) > 0:
         folders = state.store.folders.all().values()
-        trashed = sum(folder.mark.messages for folder in folders if folder.role == "trash")
+        trashed = sum(folder.status.messages for folder in folders if folder.role == "trash")
         how = "move spam to Junk, as deleting it teaches nothing"
         if trashed:
             how = f"Trash holds {count(trashed, 'message')}: move the spam from Trash to Junk"

@@ -71,7 +71,7 @@ def _train_and_choose(state: AccountState, inputs: TrainingInputs) -> str:
 
     def own_examples() -> Iterator[Example]:
         for record, example in examples.own_examples(state):
-            if record.first_seen > model_at and example.basis != LabelSource.OWN_VERDICT:
+            if record.first_seen > model_at and example.source != LabelSource.OWN_VERDICT:
                 unseen[len(taught)] = example
                 if len(unseen) > _MOST_COMPARED:
                     del unseen[next(iter(unseen))]

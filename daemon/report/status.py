@@ -39,7 +39,7 @@ class Status:
     connected: bool
     mode: Mode
     waiting_for: str | None
-    last_look: float | None
+    last_poll: float | None
     model: Model | None
     model_is_damaged: bool
     trained_at: float | None
@@ -59,22 +59,22 @@ class Status:
 def read_status(state: AccountState) -> Status:
     store, model = state.store, state.usable_model()
     running = is_locked(state.folder / DAEMON_LOCK)
-    last_look = store.metadata.last_poll.at
+    last_poll = store.metadata.last_poll.at
     overdue = state.clock() - _POLLS_MISSED * state.config.poll_seconds - 2 * MINUTE
-    looking = last_look is not None and last_look > overdue and store.metadata.connected
+    is_polling = last_poll is not None and last_poll > overdue and store.metadata.connected
     problems = [each for each in store.incidents.all_lasting() if each.kind != "unjudged"]
     has_outage = any(problem.kind in OUTAGES for problem in problems)
-    if running and last_look and last_look <= overdue and not has_outage:
-        problems.append(Incident(0, "unjudged", _HELD_UP, last_look, None))
+    if running and last_poll and last_poll <= overdue and not has_outage:
+        problems.append(Incident(0, "unjudged", _HELD_UP, last_poll, None))
     elif backlog := unjudged_mail(state):
         problems.append(backlog)
     return Status(
         name=state.account.name,
         running=running,
-        connected=running and looking and not has_outage,
+        connected=running and is_polling and not has_outage,
         mode=_mode(state, model),
-        waiting_for=None if model or state.account.honeypot else _waiting_for(state, last_look),
-        last_look=last_look,
+        waiting_for=None if model or state.account.honeypot else _waiting_for(state, last_poll),
+        last_poll=last_poll,
         model=model,
         model_is_damaged=model is None and store.models.path.exists(),
         trained_at=store.metadata.model_at if model else None,
@@ -106,8 +106,8 @@ def _mode(state: AccountState, model: Model | None) -> Mode:
     return "dry run" if state.is_dry_run(state.store.metadata.dry_run_requested) else "filtering"
 
 
-def _waiting_for(state: AccountState, last_look: float | None) -> str:
-    if last_look is None:
+def _waiting_for(state: AccountState, last_poll: float | None) -> str:
+    if last_poll is None:
         return "its first look at the mailbox"
     if left := state.store.copies.history_left():
         return f"{count(left, 'older message')} to be read"

@@ -73,8 +73,8 @@ def _account(
 
 def _neglect(state: AccountState) -> Iterator[str]:
     """An account that no daemon serves records no incident."""
-    last_look = state.store.metadata.last_poll.at
-    if last_look is None:
+    last_poll = state.store.metadata.last_poll.at
+    if last_poll is None:
         yield "hamkeep has not seen this mailbox yet"
-    elif state.clock() - last_look > DAY + state.config.poll_seconds:
-        yield f"Last checked {duration(state.clock() - last_look)} ago"
+    elif state.clock() - last_poll > DAY + state.config.poll_seconds:
+        yield f"Last checked {duration(state.clock() - last_poll)} ago"

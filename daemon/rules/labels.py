@@ -16,8 +16,9 @@ _GOOD_IN_TRASH, _GOOD_SHARE_OF_TRASH = 3, 0.05
 
 class Label(NamedTuple):
     is_spam: bool
-    basis: LabelSource
-    source: str
+    source: LabelSource
+    # In words, such as "read and kept".
+    reason: str
 
 
 @dataclass(frozen=True)

@@ -180,7 +180,7 @@ def _may_be_second_delivery(record: Record, copy: Copy, real: Sequence[Copy]) ->
 def _is_other_half_of_move(record: Record, lost: Copy, copy: Copy, now: float) -> bool:
     return (
         bool(copy.arrived)
-        and copy.look > lost.look
+        and copy.poll > lost.poll
         and now - copy.found_at < APPEND_AND_DELETE_SECONDS
         and lost.role not in ("trash", "all")
         and _is_set_aside(lost) == (record.place in _SET_ASIDE) != _is_set_aside(copy)

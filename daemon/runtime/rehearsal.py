@@ -42,7 +42,7 @@ def rehearse(config: Config, account: Account, client: Client) -> Rehearsal:
                 pass
             # Servers answer a search for changed flags differently when it finds none.
             for modseq_shift in (-1, 1):
-                for name in (INBOX, session.poller.layout.junk):
+                for name in (INBOX, session.poller.folders.junk):
                     _pretend_change(state.store, name, modseq_shift)
                 session.catch_up(Scope.WATCHED)
             if client.can_idle:
@@ -68,21 +68,21 @@ def _scratch_folder(state_dir: Path) -> tempfile.TemporaryDirectory[str]:
 def _pretend_change(store: Store, name: str, modseq_shift: int) -> None:
     """Make the next poll look for a new message, a missing one, and changed flags."""
     if folder := store.folders.all().get(name):
-        mark = folder.mark
-        for uid in store.copies.uids_below(name, mark.uidnext, 1):
+        status = folder.status
+        for uid in store.copies.uids_below(name, status.uidnext, 1):
             if copy := store.copies.get(name, uid):
                 store.copies.remove(copy)
-            mark = mark._replace(uidnext=uid)
-        modseq = mark.modseq and max(1, mark.modseq + modseq_shift)
-        store.folders.save(folder._replace(mark=mark._replace(modseq=modseq)))
+            status = status._replace(uidnext=uid)
+        modseq = status.modseq and max(1, status.modseq + modseq_shift)
+        store.folders.save(folder._replace(status=status._replace(modseq=modseq)))
 
 
 def _check_outcome(store: Store) -> None:
     if refusal := store.incidents.lasting("folder_refused"):
         raise CommandRefused(refusal.text)
     for name, folder in store.folders.all().items():
-        if folder.role == "filtered" and folder.mark.messages:
-            uids = store.copies.uids_below(name, folder.mark.uidnext, _MESSAGES_A_FOLDER)
+        if folder.role == "filtered" and folder.status.messages:
+            uids = store.copies.uids_below(name, folder.status.uidnext, _MESSAGES_A_FOLDER)
             if not any((copy := store.copies.get(name, uid)) and copy.message for uid in uids):
                 raise CommandRefused(
                     f"the server sends none of the newest messages in {printable(name)}, "

@@ -54,7 +54,7 @@ class Supervisor:
             for account in config.accounts
         ]
         # One thread for each kind of job, so that accounts take turns at it.
-        executors = {name: ThreadPoolExecutor(1) for name in ("default", *(c.name for c in JOBS))}
+        executors = {name: ThreadPoolExecutor(1) for name in ("default", *(j.name for j in JOBS))}
         self._scheduler = BackgroundScheduler(
             executors=executors,
             job_defaults={"misfire_grace_time": None, "coalesce": True},

@@ -1,4 +1,4 @@
-"""An account's thread in the resident daemon: look, work, wait, and reconnect when that fails."""
+"""An account's thread in the resident daemon: poll, work, wait, and reconnect when that fails."""
 
 import socket
 import threading
@@ -88,7 +88,7 @@ class Worker(threading.Thread):
         self._wakeup = Wakeup()
 
     def request(self, scope: Scope) -> None:
-        """Ask for a look. Any thread may."""
+        """Ask for a poll. Any thread may."""
         self._requests.add(scope)
         self._wakeup.wake()
 
@@ -129,7 +129,7 @@ class Worker(threading.Thread):
         while True:
             with state.mailbox_lock():
                 changed = session.poller.poll(scope)
-                self._log.debug("looked, and found %s", "changes" if changed else "nothing new")
+                self._log.debug("polled, and found %s", "changes" if changed else "nothing new")
                 self._note_connected(state)
                 busy = self._work(session)
                 # Only now, or a fault in the work would look like a run of short outages.
@@ -198,12 +198,12 @@ class Worker(threading.Thread):
             self._log.info("connected%s", "; dry run: nothing is moved" if self._dry_run else "")
 
     def _note_downtime(self, state: AccountState) -> None:
-        last_look = state.store.metadata.last_poll.at
+        last_poll = state.store.metadata.last_poll.at
         now, incidents = self._clock(), state.store.incidents
-        if last_look is None or any(map(incidents.lasting, OUTAGES)):
+        if last_poll is None or any(map(incidents.lasting, OUTAGES)):
             return
-        if now - last_look > HOUR + self._config.poll_seconds:
-            incidents.note("disconnected", "hamkeep was not running", last_look, now)
+        if now - last_poll > HOUR + self._config.poll_seconds:
+            incidents.note("disconnected", "hamkeep was not running", last_poll, now)
 
     def _back_off(self, error: Exception) -> None:
         delay = retry_delay(self._failures, error)

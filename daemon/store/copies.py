@@ -25,10 +25,10 @@ class Folders:
         self._db = database
 
     def all(self) -> dict[str, Folder]:
-        columns = "name, role, uidvalidity, uidnext, messages, modseq, looked_at, gap_at"
+        columns = "name, role, uidvalidity, uidnext, messages, modseq, polled_at, gap_at"
         return {
-            name: Folder(name, role, FolderStatus(*mark), looked_at, gap_at)
-            for name, role, *mark, looked_at, gap_at in self._db.run(
+            name: Folder(name, role, FolderStatus(*status), polled_at, gap_at)
+            for name, role, *status, polled_at, gap_at in self._db.run(
                 f"SELECT {columns} FROM folders"
             )
         }
@@ -41,11 +41,11 @@ class Folders:
             "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
             "uidnext = excluded.uidnext, messages = excluded.messages, "
             "modseq = excluded.modseq, gap_at = max(gap_at, excluded.gap_at)",
-            (folder.name, folder.role, *folder.mark, folder.looked_at, folder.gap_at),
+            (folder.name, folder.role, *folder.status, folder.polled_at, folder.gap_at),
         )
 
     def note_poll(self, names: Iterable[str], now: float) -> None:
-        query = "UPDATE folders SET looked_at = ? WHERE name = ?"
+        query = "UPDATE folders SET polled_at = ? WHERE name = ?"
         self._db.run_many(query, [(now, name) for name in names])
 
     def drop(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Single facts about an account. Each is a JSON value in the table `notes`."""
+"""Single facts about an account. Each is stored as JSON under its key."""
 
 import json
 from collections.abc import Callable
@@ -103,7 +103,7 @@ class Metadata:
 
     def _write(self, name: str, value: object) -> None:
         if (text := json.dumps(value)) != self._text(name):
-            self._db.run("REPLACE INTO notes VALUES (?, ?)", (name, text))
+            self._db.run("REPLACE INTO metadata VALUES (?, ?)", (name, text))
 
     def _text(self, name: str) -> str:
-        return self._db.value("SELECT value FROM notes WHERE key = ?", name) or "null"
+        return self._db.value("SELECT value FROM metadata WHERE key = ?", name) or "null"

@@ -38,7 +38,7 @@ ALTER TABLE messages ADD COLUMN fate TEXT;
 ALTER TABLE messages ADD COLUMN indexed_fate TEXT;
 ALTER TABLE messages ADD COLUMN returned_at REAL;
 ALTER TABLE messages ADD COLUMN namesake TEXT;
--- Format 1 took some mass moves for the user's word. One look found each, so they share a time.
+-- Format 1 took some mass moves for the user's word. One poll found each, so they share a time.
 UPDATE messages SET mass_move = 'unchecked' WHERE in_bulk OR (correction, corrected_at) IN (
     SELECT correction, corrected_at FROM messages WHERE correction IN ('junked', 'rescued')
     GROUP BY 1, 2 HAVING count(*) > 50
@@ -74,3 +74,10 @@ DELETE FROM folders WHERE role = 'sent';
 -- Without a record of its last training an account retrains at once, and the old model filters
 -- until the new one is ready.
 DELETE FROM notes WHERE key = 'training_inputs';
+
+-- The names that the code uses.
+ALTER TABLE notes RENAME TO metadata;
+ALTER TABLE folders RENAME COLUMN looked_at TO polled_at;
+ALTER TABLE copies RENAME COLUMN look TO poll;
+DROP INDEX messages_by_stamp;
+CREATE INDEX messages_by_date_and_size ON messages (received_at, size);

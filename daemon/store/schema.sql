@@ -1,5 +1,5 @@
 -- The present format. The columns are explained in records.py.
-CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE metadata (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE folders (
     name TEXT PRIMARY KEY,
@@ -8,7 +8,7 @@ CREATE TABLE folders (
     uidnext INTEGER NOT NULL,
     messages INTEGER NOT NULL,
     modseq INTEGER,
-    looked_at REAL NOT NULL,
+    polled_at REAL NOT NULL,
     gap_at REAL NOT NULL
 ) WITHOUT ROWID;
 
@@ -51,7 +51,7 @@ CREATE TABLE messages (
     returned_at REAL,
     namesake TEXT
 );
-CREATE INDEX messages_by_stamp ON messages (received_at, size);
+CREATE INDEX messages_by_date_and_size ON messages (received_at, size);
 CREATE INDEX messages_by_message_id ON messages (message_id);
 CREATE INDEX messages_by_sender ON messages (sender);
 CREATE INDEX messages_waiting ON messages (stage) WHERE stage != 'done';
@@ -100,7 +100,7 @@ CREATE TABLE copies (
     seen INTEGER NOT NULL,
     flagged INTEGER NOT NULL,
     deleted INTEGER NOT NULL,
-    look INTEGER NOT NULL,
+    poll INTEGER NOT NULL,
     found_at REAL NOT NULL,
     absent_at REAL NOT NULL,
     arrived INTEGER NOT NULL,

@@ -99,7 +99,7 @@ class Fetcher:
             self._put_off(batch, f"a fault in hamkeep itself ({type(error).__name__})")
             return 0
         for copy in missing:
-            # One that has just been moved is no trouble: the next look finds where it went.
+            # One that has just been moved is no trouble: the next poll finds where it went.
             cause = "the server does not send its content" if copy.uid in still_there else None
             self._put_off([copy], cause)
         return sum(len(piece) for each in downloaded.values() if each for piece in each.pieces)

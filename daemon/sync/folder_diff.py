@@ -31,15 +31,15 @@ class FolderDiff:
 
     def from_scratch(self, name: str, role: Role, limit: int) -> Change:
         """The newest `limit` messages."""
-        mark = self._client.open(name)
-        wanted = min(limit, mark.messages)
-        first = self._client.uid_at(mark.messages - wanted + 1) if wanted else mark.uidnext
-        uids = self._client.uids_between(first, mark.uidnext - 1, mark.messages)
+        status = self._client.open(name)
+        wanted = min(limit, status.messages)
+        first = self._client.uid_at(status.messages - wanted + 1) if wanted else status.uidnext
+        uids = self._client.uids_between(first, status.uidnext - 1, status.messages)
         found = self._client.message_info(uids, self._now)
         if wanted > _FEW_MESSAGES and not found:
             raise CommandRefused(f"the server shows none of the messages in {printable(name)}")
         self._late.pop(name, None)
-        return Change(name, role, mark, from_scratch=True, found=found)
+        return Change(name, role, status, from_scratch=True, found=found)
 
     def since(self, known: Folder, limit: int, recheck: int) -> Change | None:
         """What has happened since `known`; None if nothing has.
@@ -47,48 +47,48 @@ class FolderDiff:
         Without CONDSTORE a change of flags shows in no counter, so the flags of the newest
         `recheck` messages (or of EVERY_MESSAGE that is followed) are fetched again.
         """
-        name, old = known.name, known.mark
-        mark = self._client.mark(name)
-        if mark == old and not self._needs_opening(known, recheck):
+        name, old = known.name, known.status
+        status = self._client.status(name)
+        if status == old and not self._needs_opening(known, recheck):
             return None
         if self._client.selected != name:
-            mark = self._client.open(name)
-        if self._client.omits_uidnext and mark.uidvalidity == old.uidvalidity:
-            mark = mark.following(old)
+            status = self._client.open(name)
+        if self._client.omits_uidnext and status.uidvalidity == old.uidvalidity:
+            status = status.following(old)
         # UIDNEXT falls when a server is restored from a backup.
-        if mark.uidvalidity != old.uidvalidity or mark.uidnext < old.uidnext:
+        if status.uidvalidity != old.uidvalidity or status.uidnext < old.uidnext:
             return self.from_scratch(name, known.role, limit)
-        change = self._compare(known, mark, limit, recheck)
-        return change if mark != old or change.found or change.flags or change.vanished else None
+        change = self._compare(known, status, limit, recheck)
+        return change if status != old or change.found or change.flags or change.vanished else None
 
     def _needs_opening(self, known: Folder, recheck: int) -> bool:
         """Whether a folder whose counters stand still may have changed all the same."""
         late = self._late.get(known.name, LateMail())
         if late.missing or (late.gaps and known.role == "filtered"):
             return True
-        if known.mark.modseq:
+        if known.status.modseq:
             return _is_spot_checked(known, recheck)
-        return bool(recheck and known.mark.messages)
+        return bool(recheck and known.status.messages)
 
-    def _compare(self, known: Folder, mark: FolderStatus, limit: int, recheck: int) -> Change:
-        name, old, is_filtered = known.name, known.mark, known.role == "filtered"
+    def _compare(self, known: Folder, status: FolderStatus, limit: int, recheck: int) -> Change:
+        name, old, is_filtered = known.name, known.status, known.role == "filtered"
         late = self._late.get(name, LateMail())
-        issued = range(old.uidnext, mark.uidnext)
-        uids = self._client.uids_between(issued.start, issued.stop - 1, mark.messages)
+        issued = range(old.uidnext, status.uidnext)
+        uids = self._client.uids_between(issued.start, issued.stop - 1, status.messages)
         wanted = uids if is_filtered else uids[-limit:]
         needs_dates = is_filtered or known.role == "junk"
         found = self._client.message_info(wanted, self._now, with_save_dates=needs_dates)
         # Asked for apart, so that a message that the server keeps refusing holds up no new mail.
-        overdue = self._unknown_in(late.gaps, name, mark)
+        overdue = self._unknown_in(late.gaps, name, status)
         found |= self._client.message_info(overdue, self._now)
         withheld = {*wanted, *overdue} - found.keys()
         came_late = len(found.keys() & overdue)
 
-        flags, unanswered = self._changed_flags(known, mark, recheck)
-        left = old.messages + len(uids) + came_late - mark.messages
+        flags, unanswered = self._changed_flags(known, status, recheck)
+        left = old.messages + len(uids) + came_late - status.messages
         # Yahoo shows only the newest messages and fills up from older ones, so its count can
         # stand still while messages leave.
-        vanished = self._vanished(known, mark, max(left, unanswered))
+        vanished = self._vanished(known, status, max(left, unanswered))
 
         if known.role != "sent":  # Its messages are not followed, so all would seem to be late.
             shown = set(uids) - withheld
@@ -100,7 +100,7 @@ class FolderDiff:
         return Change(
             name,
             known.role,
-            mark,
+            status,
             found=found,
             flags=flags,
             vanished=vanished,
@@ -108,21 +108,21 @@ class FolderDiff:
             unseen=len(issued) - len(uids),
         )
 
-    def _unknown_in(self, gaps: Sequence[UidGap], name: str, mark: FolderStatus) -> list[int]:
+    def _unknown_in(self, gaps: Sequence[UidGap], name: str, status: FolderStatus) -> list[int]:
         if not gaps:
             return []
-        uids = self._client.uids_between(gaps[0].first, gaps[-1].last, mark.messages)
+        uids = self._client.uids_between(gaps[0].first, gaps[-1].last, status.messages)
         in_gaps = (uid for uid in uids if late_mail.is_in_gap(uid, gaps))
         return [uid for uid in in_gaps if self._copies.get(name, uid) is None]
 
     def _changed_flags(
-        self, known: Folder, mark: FolderStatus, recheck: int
+        self, known: Folder, status: FolderStatus, recheck: int
     ) -> tuple[dict[int, Flags], int]:
         """Also returns how many of the messages asked about the server did not answer for."""
-        name, old = known.name, known.mark
+        name, old = known.name, known.status
         uids, is_spot_check = None, False
-        if mark.modseq and old.modseq:
-            if mark.modseq != old.modseq and (oldest := self._copies.oldest_uid(name)):
+        if status.modseq and old.modseq:
+            if status.modseq != old.modseq and (oldest := self._copies.oldest_uid(name)):
                 uids = self._client.uids_changed_since(old.modseq, oldest, old.uidnext - 1)
             else:
                 is_spot_check = _is_spot_checked(known, recheck)
@@ -132,20 +132,20 @@ class FolderDiff:
         followed = {uid: copy.flags for uid in uids if (copy := self._copies.get(name, uid))}
         flags = self._client.available_flags(list(followed))
         changed = {uid: now for uid, now in flags.items() if now != followed[uid]}
-        if is_spot_check and changed and self._client.open(name).modseq == mark.modseq:
+        if is_spot_check and changed and self._client.open(name).modseq == status.modseq:
             self._client.extensions.give_up("CONDSTORE", "flags changed, and MODSEQ stood still")
-            return self._changed_flags(known, mark._replace(modseq=None), recheck)
+            return self._changed_flags(known, status._replace(modseq=None), recheck)
         return changed, len(followed) - len(flags)
 
-    def _vanished(self, known: Folder, mark: FolderStatus, expected: int) -> list[int]:
+    def _vanished(self, known: Folder, status: FolderStatus, expected: int) -> list[int]:
         """Search back from the newest, as recent mail moves most, until the count adds up."""
         vanished: list[int] = []
-        below, window = known.mark.uidnext, _FIRST_WINDOW
+        below, window = known.status.uidnext, _FIRST_WINDOW
         while len(vanished) < expected:
             followed = self._copies.uids_below(known.name, below, window)
             if not followed:
                 break
-            present = set(self._client.uids_between(followed[-1], followed[0], mark.messages))
+            present = set(self._client.uids_between(followed[-1], followed[0], status.messages))
             absent = [uid for uid in followed if uid not in present]
             # An incomplete answer to one search must not make messages vanish.
             if len(vanished) + len(absent) > expected:

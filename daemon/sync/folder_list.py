@@ -41,15 +41,15 @@ def _renamed_junk(store: Store, client: Client, listed: list[ListedFolder]) -> s
     delimiter = listed[0].delimiter if listed else "/"
     below_junk = tuple(folder.name + (delimiter or "/") for folder in junk)
     lost = {
-        folder.mark.uidvalidity
+        folder.status.uidvalidity
         for folder in junk
         if folder.name not in names and not folder.name.startswith(below_junk)
     }
-    lost -= {folder.mark.uidvalidity for folder in known.values() if folder.name in names}
+    lost -= {folder.status.uidvalidity for folder in known.values() if folder.name in names}
     renamed = set(store.metadata.renamed_junk) & names
     for name in names - known.keys() if lost else ():
         try:
-            if client.mark(name).uidvalidity in lost:
+            if client.status(name).uidvalidity in lost:
                 renamed.add(name)
         except CommandRefused:
             continue

@@ -55,20 +55,20 @@ class Poller:
         self._heartbeat = heartbeat
         self._refused: set[str] = set()
         self._may_create = may_create
-        self._layout: FolderRoles | None = None
+        self._folders: FolderRoles | None = None
         self._turn = 0
         self._junk_lost_mail = False
 
     @property
-    def layout(self) -> FolderRoles:
-        return self._layout or self._read_roles()
+    def folders(self) -> FolderRoles:
+        return self._folders or self._read_roles()
 
     def _read_roles(self) -> FolderRoles:
         self._recorder.record_login(self._account.host, self._account.username)
-        self._layout = read_folder_roles(
+        self._folders = read_folder_roles(
             self._account, self._store, self._client, may_create=self._may_create
         )
-        return self._layout
+        return self._folders
 
     def poll(self, scope: Scope) -> bool:
         """Returns whether anything had changed."""
@@ -92,13 +92,13 @@ class Poller:
         inbox = self._store.folders.all().get(INBOX)
         if inbox is None:
             return False
-        return self._client.mark(INBOX).following(inbox.mark) == inbox.mark
+        return self._client.status(INBOX).following(inbox.status) == inbox.status
 
     def _watched(self) -> list[str]:
         moving = {n for move in self._store.journal.open() for n in (move.source, move.target)}
         return [
             name
-            for name, role in self.layout.roles.items()
+            for name, role in self.folders.roles.items()
             if role in _WATCHED or name in moving or name == INBOX
         ]
 
@@ -107,13 +107,13 @@ class Poller:
 
         When mail has left Junk all are polled, since any of them may hold the rescued message.
         """
-        filing = [name for name in self.layout.named("ordinary", "archive") if name in known]
+        filing = [name for name in self.folders.named("ordinary", "archive") if name in known]
         if scope == Scope.FULL or self._junk_lost_mail or len(filing) <= _FILING_AT_A_POLL:
             self._junk_lost_mail = False
-            return list(self.layout.roles)
+            return list(self.folders.roles)
         self._turn = (self._turn + _FILING_AT_A_POLL) % len(filing)
         resting = set((filing[self._turn :] + filing[: self._turn])[_FILING_AT_A_POLL:])
-        return [name for name in self.layout.roles if name not in resting]
+        return [name for name in self.folders.roles if name not in resting]
 
     def _poll_folders(
         self, names: list[str], known: dict[str, Folder], scope: Scope, gone: list[str]
@@ -125,18 +125,18 @@ class Poller:
         diff = FolderDiff(self._client, self._store.copies, late, now)
         # A new folder is the user's filing, unless it may be an old one under another name.
         new_folders_are_filing = bool(known) and not gone
-        looked_at, changes, refusals = [], [], {}
+        polled, changes, refusals = [], [], {}
         # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
         for name in sorted(names, key=lambda name: (name == INBOX, name not in known)):
             self._heartbeat()
             try:
                 change = self._diff(diff, name, known.get(name), scope, new_folders_are_filing)
             except CommandRefused as error:
-                if scope == Scope.WATCHED or name in (INBOX, self.layout.junk):
+                if scope == Scope.WATCHED or name in (INBOX, self.folders.junk):
                     raise
                 refusals[name] = error
                 continue
-            looked_at.append(name)
+            polled.append(name)
             if change is None:
                 continue
             if change.from_scratch and name in known:
@@ -149,19 +149,19 @@ class Poller:
         # Ahead of the counters, since a gap that they have passed cannot be found again.
         self._store.metadata.late_mail = {n: owed for n, owed in late.items() if owed != LateMail()}
         if changes or gone or scope != Scope.WATCHED:
-            self._recorder.record_poll(looked_at, changes, gone, now)
+            self._recorder.record_poll(polled, changes, gone, now)
         return bool(changes or gone)
 
     def _diff(
         self, diff: FolderDiff, name: str, known: Folder | None, scope: Scope, is_filing: bool
     ) -> Change | None:
-        role, limit = self.layout.roles[name], self._history_messages
+        role, limit = self.folders.roles[name], self._history_messages
         if known is not None:
             return diff.since(known, limit, self._recheck(role, scope))
         if is_filing and role != "filtered" and name not in self._refused:
-            mark = self._client.mark(name)
-            if 0 < mark.messages <= self._history_limit(role):
-                empty = Folder(name, role, FolderStatus(mark.uidvalidity, 1, 0, mark.modseq))
+            status = self._client.status(name)
+            if 0 < status.messages <= self._history_limit(role):
+                empty = Folder(name, role, FolderStatus(status.uidvalidity, 1, 0, status.modseq))
                 change = diff.since(empty, limit, 0)
                 return change and replace(change, unseen=0)
         return diff.from_scratch(name, role, self._history_limit(role))
@@ -180,14 +180,14 @@ class Poller:
         kin: tuple[Role, ...] = (
             ("ordinary", "archive") if role in ("ordinary", "archive") else (role,)
         )
-        sharing = 1 if role in ("filtered", "junk") else len(self.layout.named(*kin))
+        sharing = 1 if role in ("filtered", "junk") else len(self.folders.named(*kin))
         return max(min(_LEAST_HISTORY, limit), limit // sharing)
 
     def _note_refusals(self, refusals: dict[str, CommandRefused], now: float) -> None:
         for name in refusals.keys() - self._refused:
             self._log.warning("%s; going on without that folder", refusals[name])
         self._refused.update(refusals)
-        unfiltered = [str(refusals[n]) for n in self.layout.named("filtered") if n in refusals]
+        unfiltered = [str(refusals[n]) for n in self.folders.named("filtered") if n in refusals]
         if unfiltered:
             text = f"{unfiltered[0]}. Mail in that folder is not filtered."
             self._store.incidents.begin("folder_refused", text, now)

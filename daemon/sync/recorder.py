@@ -34,25 +34,25 @@ class Recorder:
                 store.metadata.login = [host, username]
 
     def record_poll(
-        self, looked_at: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
+        self, polled: Sequence[str], changes: Sequence[Change], gone: Sequence[str], now: float
     ) -> None:
         store = self._store
         with store.transaction():
-            number, last_look = store.metadata.last_poll
-            look = number + 1
-            store.metadata.last_poll = LastPoll(look, now)
+            number, last_poll = store.metadata.last_poll
+            poll = number + 1
+            store.metadata.last_poll = LastPoll(poll, now)
             for name in gone:
                 store.folders.drop(name)
-            before = {name: folder.looked_at for name, folder in store.folders.all().items()}
+            before = {name: folder.polled_at for name, folder in store.folders.all().items()}
             changes = [self._count_unread_losses(change) for change in changes]
             for change in changes:
                 self._record_folder(change, now)
-                since = last_look and min(last_look, now)
+                since = last_poll and min(last_poll, now)
                 fresh = fresh_uids(change, since)
                 moved = perhaps_moved_uids(change, changes, since or now, now) & fresh
                 absent_at = before.get(change.folder, min(before.values(), default=0))
-                self._queue(change, fresh, moved, look, absent_at, now)
-            store.folders.note_poll(looked_at, now)
+                self._queue(change, fresh, moved, poll, absent_at, now)
+            store.folders.note_poll(polled, now)
 
     def record_sighting(self, copy: Copy, record: Record) -> None:
         """`copy` has been identified. Call within a transaction."""
@@ -97,7 +97,7 @@ class Recorder:
         if change.from_scratch:
             store.folders.drop(change.folder)
         gap_at = now if change.unseen else 0
-        store.folders.save(Folder(change.folder, change.role, change.mark, now, gap_at))
+        store.folders.save(Folder(change.folder, change.role, change.status, now, gap_at))
         for uid in change.vanished:
             if copy := store.copies.get(change.folder, uid):
                 self._record_loss(copy, now)
@@ -110,7 +110,7 @@ class Recorder:
         change: Change,
         fresh: set[int],
         moved: set[int],
-        look: int,
+        poll: int,
         absent_at: float,
         now: float,
     ) -> None:
@@ -127,7 +127,7 @@ class Recorder:
                 received_at,
                 size,
                 *flags,
-                look=look,
+                poll=poll,
                 found_at=now,
                 absent_at=absent_at,
                 arrived=not change.from_scratch,

@@ -130,7 +130,7 @@ class Scene:
         with self.state() as state:
             labels = {record.fingerprint: label for record, label in labelled(state)}
         label = labels.get(fingerprint(raw))
-        return label and f"{'spam' if label.is_spam else 'ham'} {label.basis.value}"
+        return label and f"{'spam' if label.is_spam else 'ham'} {label.source.value}"
 
     def corrections(self):
         with self.state() as state:

@@ -185,7 +185,7 @@ def test_a_refused_folder_does_not_count_as_polled(trained, line):
     trained.ahead += HOUR
     with trained.run().state() as state:
         folders = state.store.folders.all()
-    assert folders["INBOX"].looked_at - folders["Archive"].looked_at >= HOUR
+    assert folders["INBOX"].polled_at - folders["Archive"].polled_at >= HOUR
 
 
 def test_status_says_why_the_daemon_judges_nothing(trained, monkeypatch):

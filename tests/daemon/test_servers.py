@@ -114,7 +114,7 @@ def test_only_the_inbox_is_asked_for_news(trained, line):
     with trained.state() as state, open_session(state) as session:
         for folder, asked in (("Junk", 0), ("INBOX", 1)):
             session.client.open(folder)
-            session.client.mark(folder)
+            session.client.status(folder)
             assert line.count("NOOP") == asked
 
 

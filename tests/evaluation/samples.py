@@ -15,14 +15,14 @@ def quietly(steps, title):
     return steps
 
 
-def entries_of(labels, basis=LabelSource.PRESUMED, senders=40):
+def entries_of(labels, source=LabelSource.PRESUMED, senders=40):
     """An entry for each label, named by its place. Ham and spam have `senders` domains each."""
     mail = MadeUpMail()
 
     def entry(place, is_spam):
         sender = f"office@{'spam' if is_spam else 'ham'}{place % senders}.example"
         raw = (mail.spam if is_spam else mail.ham)(sender=sender)
-        return CorpusEntry(str(place), Example(parse(raw), is_spam, basis, place))
+        return CorpusEntry(str(place), Example(parse(raw), is_spam, source, place))
 
     return [entry(place, is_spam) for place, is_spam in enumerate(labels)]
 

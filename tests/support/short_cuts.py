@@ -24,7 +24,7 @@ def share_trainings(patch):
         return train([Example(unpack(packed), *rest) for packed, *rest in examples], **options)
 
     def shared_train(examples, **options):
-        key = tuple((pack(each.message), each.is_spam, each.basis) for each in examples)
+        key = tuple((pack(each.message), each.is_spam, each.source) for each in examples)
         return train_once(key, **options)
 
     patch.setattr(retrain, "train", shared_train)

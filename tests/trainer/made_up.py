@@ -20,8 +20,8 @@ def messages(kind, count, seed=0):
     return [parse(raw) for raw in raws(kind, count, seed)]
 
 
-def labelled(ham=(), spam=(), basis=LabelSource.PRESUMED):
-    return [Example(m, False, basis) for m in ham] + [Example(m, True, basis) for m in spam]
+def labelled(ham=(), spam=(), source=LabelSource.PRESUMED):
+    return [Example(m, False, source) for m in ham] + [Example(m, True, source) for m in spam]
 
 
 def mailbox(ham=150, spam=100):

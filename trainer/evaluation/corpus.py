@@ -25,7 +25,7 @@ class CorpusEntry:
     @property
     def is_scored(self) -> bool:
         """Only the user's own labels are scored. Other mail is learned from, but not judged."""
-        return self.example.basis in USER_LABELS
+        return self.example.source in USER_LABELS
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Corpus:
     def at_limit(self) -> bool:
         """Some of the user's messages may have been left out."""
         return (
-            sum(each.example.basis is not LabelSource.OUTSIDE for each in self.entries)
+            sum(each.example.source is not LabelSource.OUTSIDE for each in self.entries)
             == self.limit
         )
 

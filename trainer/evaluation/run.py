@@ -141,10 +141,10 @@ def _shortfall(
 
 
 def _describe(corpus: Corpus) -> Mail:
-    bases = Counter(entry.example.basis for entry in corpus.entries)
+    sources = Counter(entry.example.source for entry in corpus.entries)
     return Mail(
         *count_scored(corpus.entries),
-        labels={basis.value: bases[basis] for basis in LabelSource},
+        labels={source.value: sources[source] for source in LabelSource},
         order=corpus.order,
         at_limit=corpus.at_limit,
     )

@@ -15,7 +15,7 @@ from hamkeep.trainer.training.examples import Example, LabelSource
 class LabelledBatch:
     extract: FeatureBatch
     is_spam: Mask
-    bases: tuple[LabelSource, ...]
+    sources: tuple[LabelSource, ...]
     senders: tuple[str, ...]
     boundary: TrustBoundary
 
@@ -24,11 +24,11 @@ def digest(examples: Iterable[Example], boundary: TrustBoundary) -> list[Labelle
     rows = (_row(example, boundary) for example in examples)
     columns = (zip(*batch, strict=True) for batch in batches(rows))
     return [
-        LabelledBatch(extract(samples), np.array(is_spam), bases, senders, boundary)
-        for samples, is_spam, bases, senders in columns
+        LabelledBatch(extract(samples), np.array(is_spam), sources, senders, boundary)
+        for samples, is_spam, sources, senders in columns
     ]
 
 
 def _row(example: Example, boundary: TrustBoundary) -> tuple[Sample, bool, LabelSource, str]:
     message = example.message.fullest_reading()
-    return sample(message, boundary), example.is_spam, example.basis, message.sender
+    return sample(message, boundary), example.is_spam, example.source, message.sender

@@ -21,11 +21,11 @@ _Item = TypeVar("_Item")
 def with_boundary(examples: Iterable[Example]) -> tuple[TrustBoundary, Iterable[Example]]:
     """The boundary, and the examples again. A stream is judged by its start."""
     if isinstance(examples, Sequence):
-        sample = _spread([e for e in examples if e.basis not in OTHER_PEOPLES], _SAMPLE_SIZE)
+        sample = _spread([e for e in examples if e.source not in OTHER_PEOPLES], _SAMPLE_SIZE)
     else:
         stream = iter(examples)
         start = list(islice(stream, _SAMPLE_SIZE))
-        sample = [example for example in start if example.basis not in OTHER_PEOPLES]
+        sample = [example for example in start if example.source not in OTHER_PEOPLES]
         examples = chain(start, stream)
     return _learn([(example.message, not example.is_spam) for example in sample]), examples
 

@@ -54,7 +54,7 @@ class Dataset:
     keys: Keys  # Of the columns, sorted.
     lexicon: Keys  # The words that count as well spelled.
     is_spam: Mask
-    basis: NDArray[np.object_]
+    source: NDArray[np.object_]
     sender: NDArray[np.object_]
     sender_domain: NDArray[np.object_]
     positions: Positions  # Shared, whole, by all that is cut from one dataset.
@@ -69,7 +69,7 @@ class Dataset:
             self,
             matrix=self.matrix[chosen],
             is_spam=self.is_spam[chosen],
-            basis=self.basis[chosen],
+            source=self.source[chosen],
             sender=self.sender[chosen],
             sender_domain=self.sender_domain[chosen],
             positions_row=self.positions_row[chosen],
@@ -99,7 +99,7 @@ class Dataset:
         return counts
 
     def is_from(self, *sources: LabelSource) -> Mask:
-        return np.isin(self.basis, np.array(sources))
+        return np.isin(self.source, np.array(sources))
 
     @property
     def is_user_label(self) -> Mask:
@@ -129,7 +129,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         raise NotEnoughMail(0, 0)
     boundary = batches[0].boundary
     is_spam = np.concatenate([batch.is_spam for batch in batches])
-    bases = [basis for batch in batches for basis in batch.bases]
+    sources = [source for batch in batches for source in batch.sources]
     senders = [sender for batch in batches for sender in batch.senders]
     lexicon, lexicon_for_ham = _lexicons(batches)
     keys = np.concatenate([_vocabulary(batches), extraction.SPELLING_KEYS])
@@ -139,7 +139,7 @@ def join_batches(batches: list[LabelledBatch]) -> Dataset:
         keys,
         lexicon,
         is_spam,
-        np.array(bases, object),
+        np.array(sources, object),
         np.array(senders, object),
         np.array([domain_of(sender) for sender in senders], object),
         Positions(places, keys),

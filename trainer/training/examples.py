@@ -30,7 +30,7 @@ OTHER_PEOPLES = (LabelSource.SHARED, LabelSource.OUTSIDE)
 class Example:
     message: Message
     is_spam: bool
-    basis: LabelSource = LabelSource.CONFIRMED
+    source: LabelSource = LabelSource.CONFIRMED
     received_at: float | None = None
 
 

@@ -159,8 +159,8 @@ def _group_sizes(matrix: sparse.csr_array, keys: Keys) -> Indexes:
 
 
 def example_weights(dataset: Dataset) -> Floats:
-    """By the basis of each label, and so that ham and spam weigh the same in all."""
-    weights = np.array([_SOURCE_WEIGHTS[basis] for basis in dataset.basis])
+    """By the source of each label, and so that ham and spam weigh the same in all."""
+    weights = np.array([_SOURCE_WEIGHTS[source] for source in dataset.source])
     labels = dataset.is_spam.astype(np.intp)
     return np.asarray(weights * weights.sum() / 2 / np.bincount(labels, weights)[labels])
 

@@ -98,7 +98,7 @@ MASS_JUNKED = {"place": "junk", "correction": "junked", "before_move": WAS_FILED
 def test_labels(facts, standing, label):
     labeller = Labeller(NOW, {}, lambda _: SenderHistory(Standing(standing)))
     found = [
-        f"{'spam' if each.is_spam else 'ham'} {each.basis.value}"
+        f"{'spam' if each.is_spam else 'ham'} {each.source.value}"
         for _, each in labeller.label_all([record(**facts)])
     ]
     assert found == ([label] if label else [])

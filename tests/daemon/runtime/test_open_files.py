@@ -20,5 +20,5 @@ def test_it_waits_for_mail_when_a_thousand_descriptors_are_taken(blank, cleanup,
     stderr = cleanup.enter_context(log.open("w"))
     daemon = cleanup.enter_context(subprocess.Popen(command, env=blank.hamkeep.env, stderr=stderr))
     cleanup.callback(daemon.kill)
-    wait_until(lambda: log.read_text().count("looked") > 5 or "ERROR" in log.read_text())
+    wait_until(lambda: log.read_text().count("polled") > 5 or "ERROR" in log.read_text())
     assert "ERROR" not in log.read_text()

@@ -8,7 +8,7 @@ from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.poller import Scope
 
 
-def layout(*folders, **settings):
+def roles_of(*folders, **settings):
     listed = [
         folder if isinstance(folder, ListedFolder) else ListedFolder(folder) for folder in folders
     ]
@@ -18,15 +18,15 @@ def layout(*folders, **settings):
 
 def test_the_config_comes_before_special_use_and_that_before_names():
     folders = ["Spam", ListedFolder("Other", attributes=frozenset({"\\junk"})), "Quarantine"]
-    assert layout(*folders, junk="quarantine").junk == "Quarantine"
-    assert layout(*folders).junk == "Other"
-    assert layout("Spam", "Quarantine").junk == "Spam"
+    assert roles_of(*folders, junk="quarantine").junk == "Quarantine"
+    assert roles_of(*folders).junk == "Other"
+    assert roles_of("Spam", "Quarantine").junk == "Spam"
 
 
 def test_roles():
     shared = ListedFolder("Shared/Team", foreign=True)
     names = ["Junk", "Junk/Old", "Spam", "Bulk", "Papierkorb", "Drafts", "Work/Spam", "Private/A"]
-    assert layout(*names, "Private", shared, ignore=["private"]).roles == {
+    assert roles_of(*names, "Private", shared, ignore=["private"]).roles == {
         "INBOX": "filtered",
         "Junk": "junk",
         "Junk/Old": "junk",
@@ -38,18 +38,18 @@ def test_roles():
 
 
 def test_bulk_is_junk_where_nothing_else_is():
-    assert layout("Bulk").roles["Bulk"] == "junk"
+    assert roles_of("Bulk").roles["Bulk"] == "junk"
 
 
 def test_a_name_in_the_config_needs_no_prefix():
     listed = [ListedFolder(f"INBOX.{name}", ".") for name in ("Junk", "Lists.Python")]
-    assert layout(*listed, filter=["Lists/Python"]).roles["INBOX.Lists.Python"] == "filtered"
+    assert roles_of(*listed, filter=["Lists/Python"]).roles["INBOX.Lists.Python"] == "filtered"
 
 
 @pytest.mark.parametrize("settings", [{"junk": "inbox"}, {"filter": ["Junk"]}, {"unsure": "Junk"}])
 def test_junk_can_have_no_second_job(settings):
     with pytest.raises(MissingFolder, match="cannot also be"):
-        layout("Junk", **settings)
+        roles_of("Junk", **settings)
 
 
 def test_many_folders_take_turns_and_a_rescue_is_still_found_at_once(trained, line):

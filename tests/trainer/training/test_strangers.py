@@ -88,7 +88,7 @@ def test_a_hop_that_only_spam_has_taken_so_far_condemns_nothing():
 
 
 def test_outside_good_mail_does_not_cost_recall():
-    outside = labelled(messages("ham", 400, seed=7), basis=LabelSource.OUTSIDE)
+    outside = labelled(messages("ham", 400, seed=7), source=LabelSource.OUTSIDE)
     model = trained(labelled(shops("shops", "en"), spam()[:120]) + outside).model
     assert share_moved(model, spam()[120:]) >= share_moved(model_of("English shops"), spam()[120:])
 
@@ -96,7 +96,7 @@ def test_outside_good_mail_does_not_cost_recall():
 def test_shared_spam_gives_a_model_to_a_mailbox_without_spam():
     own = labelled(delivered_to("mine.example", messages("ham", 150)))
     shared = labelled(
-        spam=delivered_to("theirs.example", messages("spam", 100)), basis=LabelSource.SHARED
+        spam=delivered_to("theirs.example", messages("spam", 100)), source=LabelSource.SHARED
     )
     model = trained(own + shared).model
     assert share_moved(model, delivered_to("mine.example", new("ham"))) == 0
@@ -106,7 +106,7 @@ def test_shared_spam_gives_a_model_to_a_mailbox_without_spam():
 
 
 def test_with_enough_spam_of_its_own_a_mailbox_is_measured_on_that():
-    shared = labelled(spam=new("spam"), basis=LabelSource.SHARED)
+    shared = labelled(spam=new("spam"), source=LabelSource.SHARED)
     assert trained(mailbox(50, 30) + shared).model.summary.spam == 30
 
 

@@ -60,10 +60,10 @@ def test_nothing_is_moved_if_ham_and_spam_are_alike(message):
     assert share_moved(model, [message]) == 0
 
 
-@pytest.mark.parametrize("basis", [LabelSource.OUTSIDE, LabelSource.OWN_VERDICT])
-def test_only_the_users_own_labels_count_towards_enough(basis):
+@pytest.mark.parametrize("source", [LabelSource.OUTSIDE, LabelSource.OWN_VERDICT])
+def test_only_the_users_own_labels_count_towards_enough(source):
     with pytest.raises(NotEnoughMail, match="has 50 and 29"):
-        trained(mailbox(50, 29) + labelled(spam=new("spam"), basis=basis))
+        trained(mailbox(50, 29) + labelled(spam=new("spam"), source=source))
 
 
 def test_no_mail_at_all_is_not_enough():
@@ -73,7 +73,7 @@ def test_no_mail_at_all_is_not_enough():
 
 def test_outside_mail_teaches_but_does_not_set_the_threshold():
     pitches = messages("hammy_spam", 40)
-    model = trained(mailbox() + labelled(spam=pitches, basis=LabelSource.OUTSIDE)).model
+    model = trained(mailbox() + labelled(spam=pitches, source=LabelSource.OUTSIDE)).model
     assert share_moved(usual_model(), new("hammy_spam")) == 0
     assert share_moved(model, new("hammy_spam")) > 0.8
     assert (model.summary.ham, model.summary.spam) == (150, 100)
@@ -81,14 +81,14 @@ def test_outside_mail_teaches_but_does_not_set_the_threshold():
 
 def test_its_own_catches_keep_the_threshold_up_when_the_user_junks_only_misses():
     misses = mailbox(400, 0) + labelled(
-        spam=messages("hammy_spam", 30), basis=LabelSource.CONFIRMED
+        spam=messages("hammy_spam", 30), source=LabelSource.CONFIRMED
     )
-    catches = labelled(spam=messages("spam", 100), basis=LabelSource.OWN_VERDICT)
+    catches = labelled(spam=messages("spam", 100), source=LabelSource.OWN_VERDICT)
     assert trained(misses + catches).model.threshold >= trained(misses).model.threshold
 
 
 def test_its_own_verdicts_weigh_less():
-    own = labelled(spam=new("spam")[:1], basis=LabelSource.OWN_VERDICT)
+    own = labelled(spam=new("spam")[:1], source=LabelSource.OWN_VERDICT)
     *_, by_user, by_itself = fitting.example_weights(build_dataset(mailbox(5, 5) + own))
     assert by_itself < by_user / 2
 
@@ -99,7 +99,7 @@ def test_rare_spam_in_the_inbox_tightens_the_threshold():
 
 def test_wrong_presumed_labels_are_doubted_and_do_no_harm():
     wrong = labelled(ham=messages("spam", 4, seed=5), spam=messages("ham", 1, seed=5))
-    confirmed = labelled(ham=messages("spam", 1, seed=6), basis=LabelSource.CONFIRMED)
+    confirmed = labelled(ham=messages("spam", 1, seed=6), source=LabelSource.CONFIRMED)
     training = trained(wrong + confirmed + mailbox())
     assert len(training.doubted) >= 4
     assert set(training.doubted) <= set(range(5))
