@@ -7,7 +7,8 @@ from statistics import median
 from bench.mailbox import rig, sure_spam, timed, user_with_history
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
-from hamkeep.daemon.records import DAY, Move
+from hamkeep.daemon.records.moves import Move
+from hamkeep.daemon.records.times import DAY
 
 DAYS, A_DAY = 5 * 365, 110
 ROUNDS = 5

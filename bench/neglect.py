@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from bench.mailbox import only, rig, stream
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
-from hamkeep.daemon.records import WEEK
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.runtime.once import run_once
 from hamkeep.trainer.mail.message import parse
 from tests.support.user import SEEN

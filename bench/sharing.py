@@ -15,7 +15,7 @@ from bench.accuracy.mailboxes import present_day_mail, split
 from bench.latency import one_delivery
 from bench.mailbox import many, only, resident_megabytes, rig, sure_spam
 from hamkeep.config.loading import load_config
-from hamkeep.daemon.records import MINUTE
+from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.runtime.once import run_each_once
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.trainer.mail.message import parse

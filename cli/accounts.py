@@ -9,7 +9,7 @@ from hamkeep.config.errors import HamkeepError, StillLearning, UsageError
 from hamkeep.config.loading import load_config, select_accounts
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import describe
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 
 _MATCHES_SHOWN = 10
 

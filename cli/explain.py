@@ -21,7 +21,7 @@ from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
-    from hamkeep.daemon.records import Record
+    from hamkeep.daemon.records.messages import Record
     from hamkeep.daemon.report.message_history import MessageHistory
     from hamkeep.trainer.mail.message import Message
     from hamkeep.trainer.scoring.explanation import Explanation

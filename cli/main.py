@@ -16,20 +16,20 @@ from hamkeep.cli import (
     explain,
     forget,
     lists,
-    login,
     pause,
     preview,
-    report,
     run,
     score,
     service,
-    status,
     train,
     undo,
 )
 from hamkeep.cli.demo.command import demo
 from hamkeep.cli.doctor.command import doctor
 from hamkeep.cli.init.command import init
+from hamkeep.cli.login.command import login
+from hamkeep.cli.report.command import report
+from hamkeep.cli.status.command import status
 from hamkeep.config.errors import HamkeepError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -57,12 +57,12 @@ def hamkeep(
 
 app.command()(demo)
 app.command()(init)
-app.command()(login.login)
+app.command()(login)
 app.command()(doctor)
 app.add_typer(service.commands, name="service")
 app.command()(run.run)
-app.command()(status.status)
-app.command()(report.report)
+app.command()(status)
+app.command()(report)
 app.command()(undo.undo)
 app.command()(lists.allow)
 app.command()(lists.block)

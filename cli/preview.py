@@ -10,7 +10,7 @@ from hamkeep.config.errors import HamkeepError, StillLearning
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
-    from hamkeep.daemon.records import Record
+    from hamkeep.daemon.records.messages import Record
     from hamkeep.daemon.session import Session
 
 

@@ -12,7 +12,7 @@ from hamkeep.config.errors import HamkeepError, UsageError
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
-    from hamkeep.daemon.records import Record
+    from hamkeep.daemon.records.messages import Record
 
     Plan = dict[AccountState, list[Record]]
 

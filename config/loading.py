@@ -7,12 +7,12 @@ from pydantic import ValidationError
 
 from hamkeep.config import document
 from hamkeep.config.errors import UsageError
-from hamkeep.config.faults import describe, key_name
 from hamkeep.config.files import read_text, version_of
 from hamkeep.config.owners import restart_as, state_owner
 from hamkeep.config.paths import NO_HOME, config_path, default_state_dir, home
-from hamkeep.config.rules import broken_rules
 from hamkeep.config.schema import Account, Config, Origin
+from hamkeep.config.schema.faults import describe, key_name
+from hamkeep.config.schema.rules import broken_rules
 from hamkeep.config.text import printable
 
 MAX_FAULTS_SHOWN = 50

@@ -12,7 +12,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.locks import LockBusy, locked
 from hamkeep.config.schema import Account, Config
 from hamkeep.config.sender_lists import LiveLists, SenderLists
-from hamkeep.daemon.records import Clock
+from hamkeep.daemon.records.times import Clock
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.database import explain_failure
 from hamkeep.trainer.scoring.model import Model

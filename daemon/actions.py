@@ -12,7 +12,9 @@ from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, daemon_l
 from hamkeep.daemon.filtering.assessment import assess
 from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.filtering.rescue import good_in_junk, rescuable
-from hamkeep.daemon.records import INBOX, Copy, MoveKind, Record
+from hamkeep.daemon.records.folders import INBOX, Copy
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.moves import MoveKind
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.store.spam_pool import SpamPool

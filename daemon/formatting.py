@@ -1,7 +1,7 @@
 """The words in which records are shown."""
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import Correction, MassMove, Record
+from hamkeep.daemon.records.messages import Correction, MassMove, Record
 
 # How the subject of all mail that hamkeep writes begins.
 OWN_SUBJECT = "hamkeep"

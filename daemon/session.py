@@ -18,7 +18,9 @@ from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import connect
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.offering import Offering
-from hamkeep.daemon.records import INBOX, Move, Record
+from hamkeep.daemon.records.folders import INBOX
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.moves import Move
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.sync.fetcher import Fetcher
 from hamkeep.daemon.sync.poller import Poller, Scope

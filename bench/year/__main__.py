@@ -12,7 +12,7 @@ from random import Random
 from bench.mailbox import rig
 from bench.year.mail import OLD_POST, Post
 from bench.year.user import Habits
-from hamkeep.daemon.records import DAY, HOUR, WEEK
+from hamkeep.daemon.records.times import DAY, HOUR, WEEK
 from tests.daemon.letters import own_letter
 from tests.daemon.scene import Scene
 from tests.support.user import SEEN, USUAL_FOLDERS

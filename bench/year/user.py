@@ -6,7 +6,7 @@ She keeps her own count of who her correspondents and regulars are.
 import re
 from collections import defaultdict
 
-from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.records.times import DAY, WEEK
 from tests.daemon.letters import own_letter
 from tests.support.user import DELETED, SEEN
 

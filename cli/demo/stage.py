@@ -14,7 +14,8 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.imap.connection import connect
-from hamkeep.daemon.records import INBOX, Record
+from hamkeep.daemon.records.folders import INBOX
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.rules.fingerprint import fingerprint
 
 JUNK = "Junk"

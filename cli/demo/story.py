@@ -7,7 +7,8 @@ import typer
 from hamkeep.cli.demo.cast import Cast, Letter, sent_again
 from hamkeep.cli.demo.stage import JUNK, Stage, open_stage
 from hamkeep.daemon.formatting import count, describe
-from hamkeep.daemon.records import INBOX, Record
+from hamkeep.daemon.records.folders import INBOX
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.report.render import current_text
 from hamkeep.daemon.runtime.supervisor import Supervisor
 

@@ -3,7 +3,7 @@
 from hamkeep.cli.doctor.findings import Finding
 from hamkeep.config.text import printable
 from hamkeep.daemon.imap.client import Client
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.records.folders import INBOX
 from hamkeep.trainer.checks.forgery import route_of
 from hamkeep.trainer.mail.limits import MAX_HEADER_BYTES
 from hamkeep.trainer.mail.message import Message, parse

@@ -12,7 +12,7 @@ from hamkeep.config.files import exists
 from hamkeep.config.paths import SYSTEM_CONFIG
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import DATABASE, open_account
-from hamkeep.daemon.records import IncidentKind
+from hamkeep.daemon.records.incidents import IncidentKind
 from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.systemd.installation import unit_text
 from hamkeep.systemd.manager import Manager, is_lingering

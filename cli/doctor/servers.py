@@ -16,7 +16,7 @@ from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import UntrustedServer, connect, hang_up, open_connection
 from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost
 from hamkeep.daemon.imap.trace import Trace
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.records.folders import INBOX
 from hamkeep.daemon.report import routes, smtp
 from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
 from hamkeep.daemon.runtime.rehearsal import rehearse

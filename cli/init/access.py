@@ -4,7 +4,7 @@ from functools import partial
 
 from hamkeep.cli.init.dialogue import Dialogue
 from hamkeep.cli.init.draft import Draft
-from hamkeep.cli.sign_in import sign_in
+from hamkeep.cli.login.sign_in import sign_in
 from hamkeep.config.providers import USUAL_ADVICE, Provider, provider_for
 from hamkeep.config.text import printable
 from hamkeep.daemon.imap.client import Client

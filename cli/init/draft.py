@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from hamkeep.config.editing import NEW_CONFIG, with_account
 from hamkeep.config.errors import UsageError
-from hamkeep.config.faults import describe
 from hamkeep.config.files import exists, expand_home, read_text, rewrite, write_file
 from hamkeep.config.loading import parse_config
 from hamkeep.config.owners import hand_over, state_owner, visited_user
 from hamkeep.config.paths import SYSTEM_CONFIG, config_path, user_config
 from hamkeep.config.schema import Account, Config
+from hamkeep.config.schema.faults import describe
 
 _FIRST_KEYS = ("name", "username", "addresses", "host", "port", "security", "ca_file")
 _WAYS_TO_LOG_IN = {"password_file", "password_command", "oauth"}

@@ -8,7 +8,8 @@ from hamkeep.daemon import actions
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning import examples
-from hamkeep.daemon.records import WEEK, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import WEEK
 
 WEEKS = 4
 _MOST_LISTED = 20

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hamkeep.daemon.filtering.overrides import Evidence, OverrideLookup
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.features.extraction import batches
 from hamkeep.trainer.scoring.model import Model

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import MINUTE, WEEK, Incident
+from hamkeep.daemon.records.incidents import Incident
+from hamkeep.daemon.records.times import MINUTE, WEEK
 
 # Longer than a busy daemon needs to get to a message, or a slow server to show it.
 _LATE_MAIL_SECONDS = 30

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from hamkeep.daemon.records import Fate
+from hamkeep.daemon.records.messages import Fate
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.checks.near_duplicates import Sketch, are_twins, search_keys, sketch
 from hamkeep.trainer.mail.domains import domain_of, is_shared_domain

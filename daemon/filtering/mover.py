@@ -15,7 +15,9 @@ from hamkeep.daemon.filtering.standby import Standby
 from hamkeep.daemon.formatting import describe
 from hamkeep.daemon.imap.client import UIDS_PER_COMMAND, Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import MINUTE, Clock, Copy, Folder, LateMail, Move, MoveKind
+from hamkeep.daemon.records.folders import Copy, Folder, LateMail
+from hamkeep.daemon.records.moves import Move, MoveKind
+from hamkeep.daemon.records.times import MINUTE, Clock
 from hamkeep.daemon.rules import transitions
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.recorder import Recorder

@@ -11,7 +11,8 @@ from hamkeep.daemon.filtering.likeness import Likeness
 from hamkeep.daemon.filtering.shared_likeness import SharedLikeness
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.senders import SenderHistories, keep_routes_current
-from hamkeep.daemon.records import HOUR, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import HOUR
 from hamkeep.daemon.rules.sender_history import SenderHistory, Standing, boundary_of
 from hamkeep.daemon.rules.sender_lists import listing_of
 from hamkeep.daemon.rules.sent_mail import BOUNCE_SECONDS, REPLY_SECONDS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hamkeep.daemon.imap.client import Client
-from hamkeep.daemon.records import Move
+from hamkeep.daemon.records.moves import Move
 from hamkeep.daemon.store import Store
 
 

@@ -6,7 +6,7 @@ from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.assessment import Assessment, assess
 from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.learning.examples import labeller_for
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.store import Store
 
 

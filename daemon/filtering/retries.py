@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 from logging import Logger
 
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import MINUTE, Clock, IncidentKind, Move
+from hamkeep.daemon.records.incidents import IncidentKind
+from hamkeep.daemon.records.moves import Move
+from hamkeep.daemon.records.times import MINUTE, Clock
 from hamkeep.daemon.store.incidents import Incidents
 
 _INCIDENT: IncidentKind = "move_refused"

@@ -5,7 +5,8 @@ from functools import lru_cache
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.likeness import Likeness
 from hamkeep.daemon.learning.shared_spam import other_accounts
-from hamkeep.daemon.records import DAY, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.rules.sharing import is_voted_spam, party_of
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.trainer.checks.forgery import Route

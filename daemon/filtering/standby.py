@@ -12,7 +12,9 @@ from logging import Logger
 from typing import NamedTuple
 
 from hamkeep.daemon.filtering.verdicts import Judged
-from hamkeep.daemon.records import DAY, HOUR, Clock, IncidentKind, Move
+from hamkeep.daemon.records.incidents import IncidentKind
+from hamkeep.daemon.records.moves import Move
+from hamkeep.daemon.records.times import DAY, HOUR, Clock
 from hamkeep.daemon.store import Store
 
 _INCIDENT: IncidentKind = "second_filter"

@@ -7,7 +7,8 @@ from hamkeep.daemon.filtering.assessment import assess
 from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.filtering.rescue import may_rescue
 from hamkeep.daemon.learning.known_mail import known_good_mail, would_move
-from hamkeep.daemon.records import WEEK, Record, Stage
+from hamkeep.daemon.records.messages import Record, Stage
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.rules import brake
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.scoring.verdict import Reason

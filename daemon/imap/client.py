@@ -20,7 +20,7 @@ from hamkeep.daemon.imap.protocol import Connection
 from hamkeep.daemon.imap.replies import Fetched
 from hamkeep.daemon.imap.selection import Selection
 from hamkeep.daemon.imap.structure import Leaf, leaves_of
-from hamkeep.daemon.records import Flags, MessageInfo
+from hamkeep.daemon.records.folders import Flags, MessageInfo
 
 # Keeps a command under the 8 KB that servers must accept.
 UIDS_PER_COMMAND = 500

@@ -8,7 +8,7 @@ from imapclient import exceptions
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import HOUR
+from hamkeep.daemon.records.times import HOUR
 
 _THROTTLED = re.compile(
     r"is throttled|\[THROTTLED\]|rate limit|bandwidth limit|too many (commands|requests)", re.I

@@ -8,7 +8,7 @@ from imapclient.datetime_util import parse_to_datetime
 from imapclient.exceptions import ProtocolError
 from imapclient.response_parser import parse_response
 
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 
 # As imaplib stores a reply: (text, literal) for each literal in it, and then the remaining text.
 Piece = bytes | tuple[bytes, bytes]

@@ -9,7 +9,7 @@ from hamkeep.daemon.imap.errors import CommandRefused, CommandUnsupported, trans
 from hamkeep.daemon.imap.extensions import Extensions
 from hamkeep.daemon.imap.protocol import Connection
 from hamkeep.daemon.imap.replies import Fetched
-from hamkeep.daemon.records import INBOX, FolderStatus
+from hamkeep.daemon.records.folders import INBOX, FolderStatus
 
 # Opening a folder costs a server time in proportion to its size: Dovecot needs 5 ms for a Maildir
 # of this many messages, and 100 ms for one of 200,000.

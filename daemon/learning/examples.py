@@ -7,7 +7,8 @@ from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning.senders import SenderHistories
 from hamkeep.daemon.learning.shared_spam import choose_shared, shared_examples
-from hamkeep.daemon.records import DAY, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.rules.labels import Label, Labeller
 from hamkeep.daemon.rules.sender_lists import listing_of
 from hamkeep.trainer.mail.message import parse

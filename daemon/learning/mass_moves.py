@@ -1,6 +1,6 @@
 """Asking the model, once, whether it agrees with each message of a mass move."""
 
-from hamkeep.daemon.records import MassMove, Record
+from hamkeep.daemon.records.messages import MassMove, Record
 from hamkeep.daemon.rules.mass_moves import check_mass_move
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.store import Store

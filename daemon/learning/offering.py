@@ -7,7 +7,9 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.learning.examples import labeller_for
 from hamkeep.daemon.learning.shared_spam import recent_good_mail
-from hamkeep.daemon.records import HOUR, Record, Vote
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.senders import Vote
+from hamkeep.daemon.records.times import HOUR
 from hamkeep.daemon.rules import sharing
 from hamkeep.daemon.rules.labels import Labeller
 from hamkeep.daemon.rules.redelivery import as_sent, usual_recipient

@@ -20,10 +20,11 @@ from hamkeep.daemon.learning.shared_spam import (
     count_on_offer,
     has_learned_withdrawn_spam,
 )
-from hamkeep.daemon.records import HeldOutScore, TrainingInputs
 from hamkeep.daemon.rules.brake import is_suspect
 from hamkeep.daemon.rules.mass_moves import believed
 from hamkeep.daemon.rules.sender_history import boundary_of
+from hamkeep.daemon.store.held_out import HeldOutScore
+from hamkeep.daemon.store.metadata import TrainingInputs
 from hamkeep.trainer.scoring.model import Model
 from hamkeep.trainer.training.comparison import clearly_worse
 from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail

@@ -3,7 +3,8 @@
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.learning.examples import shortage
 from hamkeep.daemon.learning.shared_spam import has_learned_withdrawn_spam, has_much_more_to_learn
-from hamkeep.daemon.records import HOUR, MINUTE, TrainingInputs
+from hamkeep.daemon.records.times import HOUR, MINUTE
+from hamkeep.daemon.store.metadata import TrainingInputs
 
 # Corrections act at once through trust and likeness; this lets a run of them share one training.
 _AFTER_CORRECTIONS = 15 * MINUTE

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.records import DAY, LearnedBoundary, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.senders import LearnedBoundary
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.rules.sender_history import (
     Past,
     SenderHistory,

@@ -8,7 +8,9 @@ from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.rescue import good_in_junk
-from hamkeep.daemon.records import WEEK, Incident, Record
+from hamkeep.daemon.records.incidents import Incident
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.report.counting import Outcome, Tally, outcome_of, tally, would_have_moved
 from hamkeep.daemon.report.status import Status, read_status
 from hamkeep.daemon.report.timetable import Timetable

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.trainer.metrics import Confusion
 from hamkeep.trainer.scoring.verdict import KNOWN_SENDER
 

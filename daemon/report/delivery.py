@@ -10,7 +10,8 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.connection import LoginRejected, connect
-from hamkeep.daemon.records import INBOX, WEEK, MailUnderWay
+from hamkeep.daemon.records.folders import INBOX
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.report import contents, routes, schedule, smtp
 from hamkeep.daemon.report.mail import Composer, new_id
 from hamkeep.daemon.report.problems import problem_of, problem_of_state
@@ -18,6 +19,7 @@ from hamkeep.daemon.report.routes import Route
 from hamkeep.daemon.report.schedule import Kind, Mailing, MailLog
 from hamkeep.daemon.report.summary import summarise
 from hamkeep.daemon.session import open_session
+from hamkeep.daemon.store.metadata import MailUnderWay
 from hamkeep.daemon.store.shared_mail_log import SharedMailLog
 from hamkeep.daemon.sync.identify import remember_own_mail
 from hamkeep.daemon.sync.poller import Scope

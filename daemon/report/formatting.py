@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import DAY, HOUR, MINUTE
+from hamkeep.daemon.records.times import DAY, HOUR, MINUTE
 from hamkeep.trainer.metrics import Interval, percent
 
 # Mail clients and terminals make links of bare domains, and of anything after a scheme.

@@ -5,7 +5,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from hamkeep.daemon.formatting import CORRECTIONS
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.report.contents import MessageLists, is_settled
 from hamkeep.daemon.report.formatting import defused
 from hamkeep.trainer.scoring.verdict import Reason

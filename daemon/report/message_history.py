@@ -7,7 +7,7 @@ from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.filtering.overrides import Evidence
 from hamkeep.daemon.learning.examples import labeller_for
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.rules.labels import Label
 from hamkeep.daemon.rules.sender_history import Standing
 from hamkeep.trainer.mail.domains import normalise_address

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from hamkeep.config.errors import StateUnusable
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, IncidentKind
+from hamkeep.daemon.records.incidents import OUTAGES, Incident, IncidentKind
+from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.report.contents import Report
 from hamkeep.daemon.report.formatting import defused, duration, short_percent
 

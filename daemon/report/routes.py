@@ -7,7 +7,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config, Smtp
 from hamkeep.config.values import is_address_of
 from hamkeep.daemon.account import AccountState, open_account
-from hamkeep.daemon.records import OUTAGES
+from hamkeep.daemon.records.incidents import OUTAGES
 
 
 class Route(NamedTuple):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.records import DAY, OUTAGES, WEEK, Incident, IncidentKind
+from hamkeep.daemon.records.incidents import OUTAGES, Incident, IncidentKind
+from hamkeep.daemon.records.times import DAY, WEEK
 from hamkeep.daemon.report import routes
 from hamkeep.daemon.report.timetable import Timetable
 from hamkeep.daemon.store.metadata import Metadata

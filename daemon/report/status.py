@@ -10,7 +10,9 @@ from hamkeep.daemon.filtering.backlog import unjudged_mail
 from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning.examples import shortage
 from hamkeep.daemon.learning.schedule import next_training_at
-from hamkeep.daemon.records import MINUTE, OUTAGES, Incident, IncidentKind, Record
+from hamkeep.daemon.records.incidents import OUTAGES, Incident, IncidentKind
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.report.schedule import next_report_at
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.scoring.model import Model

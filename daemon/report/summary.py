@@ -11,7 +11,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, open_account
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.report import contents, routes
 from hamkeep.daemon.report.counting import Tally, tally
 from hamkeep.daemon.report.formatting import duration

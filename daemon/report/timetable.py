@@ -7,7 +7,7 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 from hamkeep.config.schema import Report
-from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.records.times import DAY, WEEK
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from hamkeep.daemon.records import Copy
+from hamkeep.daemon.records.folders import Copy
 
 _END_OF_HEADER = re.compile(rb"\n\r?\n")
 # Exchange's notice of an item that it cannot convert, such as an appointment. Its subject is in the

@@ -1,6 +1,6 @@
 """What providers and clients call the special folders, in lower case and in order of preference."""
 
-from hamkeep.daemon.records import Role
+from hamkeep.daemon.records.folders import Role
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Account
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import INBOX, Role
+from hamkeep.daemon.records.folders import INBOX, Role
 from hamkeep.daemon.rules.folder_names import (
     CALENDAR,
     CONTACTS,

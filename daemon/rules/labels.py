@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hamkeep.daemon.records import WEEK, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.rules.mass_moves import CLEARLY_GOOD, MASS_SIZE, believed
 from hamkeep.daemon.rules.sender_history import SenderHistory
 from hamkeep.trainer.training.examples import LabelSource

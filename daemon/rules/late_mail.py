@@ -6,7 +6,8 @@ may be a message that shows up later, as on Microsoft 365. So each gap is search
 
 from collections.abc import Collection, Sequence
 
-from hamkeep.daemon.records import DAY, HOUR, LateMail, UidGap
+from hamkeep.daemon.records.folders import LateMail, UidGap
+from hamkeep.daemon.records.times import DAY, HOUR
 
 _SEARCHED_FOR = HOUR
 # A count of messages that stays too high for this long is taken to be the server's mistake.

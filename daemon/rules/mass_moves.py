@@ -5,7 +5,8 @@ Such a move counts only where the model agrees with it, and moving the mail back
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from hamkeep.daemon.records import DAY, MINUTE, WEEK, BeforeMove, MassMove, Record
+from hamkeep.daemon.records.messages import BeforeMove, MassMove, Record
+from hamkeep.daemon.records.times import DAY, MINUTE, WEEK
 
 MASS_SIZE = 50
 MASS_SECONDS = 2 * MINUTE

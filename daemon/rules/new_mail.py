@@ -7,7 +7,8 @@ may keep hamkeep from moving a message, and never teaches it anything.
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import DAY, MINUTE, Change, MessageInfo, Role
+from hamkeep.daemon.records.folders import Change, MessageInfo, Role
+from hamkeep.daemon.records.times import DAY, MINUTE
 
 # Mail that is older than this when it turns up was moved or imported by the user.
 OLD_MAIL_SECONDS = 2 * DAY

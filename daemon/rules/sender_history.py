@@ -10,7 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import WEEK, Fate, LearnedBoundary, PastMessage, Record
+from hamkeep.daemon.records.messages import Fate, Record
+from hamkeep.daemon.records.senders import LearnedBoundary, PastMessage
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.rules.mass_moves import believed
 from hamkeep.trainer.checks.forgery import Route, is_forged_for_certain, is_genuine, route_of
 from hamkeep.trainer.mail.domains import domain_of, is_shared_domain

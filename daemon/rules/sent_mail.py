@@ -2,7 +2,7 @@
 
 import re
 
-from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.records.times import DAY, WEEK
 from hamkeep.trainer.mail.message import Message
 
 # Mail to a public list stays in its archive, where spammers find Message-IDs to cite.

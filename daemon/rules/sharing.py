@@ -8,7 +8,8 @@ moved elsewhere if a second person has junked it too.
 import zlib
 from collections.abc import Iterable
 
-from hamkeep.daemon.records import Record, Vote
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.senders import Vote
 from hamkeep.trainer.checks.forgery import Route
 from hamkeep.trainer.checks.near_duplicates import Sketch, are_twins
 from hamkeep.trainer.mail.domains import domain_of, is_shared_domain, normalise_address

@@ -6,7 +6,10 @@ A sighting is a copy of the message turning up in a folder, and a loss is one di
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import MINUTE, BeforeMove, Copy, Correction, Move, Place, Record, Role
+from hamkeep.daemon.records.folders import Copy, Role
+from hamkeep.daemon.records.messages import BeforeMove, Correction, Place, Record
+from hamkeep.daemon.records.moves import Move
+from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.rules.mass_moves import remembering, slip_to_undo, undone
 
 # No person junks unread mail this soon after it came: it was their mail client's own filter.

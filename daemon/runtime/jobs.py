@@ -21,7 +21,7 @@ from hamkeep.config.text import printable
 from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.imap.connection import LoginRejected
 from hamkeep.daemon.learning.schedule import training_is_due
-from hamkeep.daemon.records import IncidentKind
+from hamkeep.daemon.records.incidents import IncidentKind
 from hamkeep.daemon.report.schedule import report_is_due
 
 _NICENESS = 10

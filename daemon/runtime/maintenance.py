@@ -2,7 +2,8 @@
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.learning.schedule import wait_for_enough_mail
-from hamkeep.daemon.records import DAY, HOUR, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import DAY, HOUR
 from hamkeep.daemon.report.schedule import follow_report_settings
 
 _VANISHING_SAMPLE = 40

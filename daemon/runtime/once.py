@@ -11,7 +11,8 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, account_log, daemon_lock, open_account
 from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import DownloadBrokeOff, Throttled
-from hamkeep.daemon.records import HOUR, Clock, IncidentKind
+from hamkeep.daemon.records.incidents import IncidentKind
+from hamkeep.daemon.records.times import HOUR, Clock
 from hamkeep.daemon.runtime.jobs import JOBS, REPORT, TRAINING, Job
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.outages import (

@@ -7,7 +7,8 @@ from hamkeep.config.schema import Account, Config
 from hamkeep.daemon.account import AccountState, account_log
 from hamkeep.daemon.imap.connection import LoginRejected, ServerUnavailable
 from hamkeep.daemon.imap.errors import ConnectionLost, DownloadBrokeOff, Throttled
-from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, IncidentKind
+from hamkeep.daemon.records.incidents import OUTAGES, IncidentKind
+from hamkeep.daemon.records.times import HOUR, MINUTE
 
 
 class Stopped(Exception):

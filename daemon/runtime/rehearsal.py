@@ -13,7 +13,7 @@ from hamkeep.config.text import printable
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.records.folders import INBOX
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.poller import Scope

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.schema import Config
 from hamkeep.daemon.formatting import count
-from hamkeep.daemon.records import MINUTE
+from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.runtime.malloc import use_one_heap
 from hamkeep.daemon.runtime.once import Progress
 from hamkeep.daemon.runtime.supervisor import Supervisor

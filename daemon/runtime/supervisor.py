@@ -18,7 +18,7 @@ from hamkeep.daemon.account import (
     open_account,
 )
 from hamkeep.daemon.imap.connection import LoginRejected
-from hamkeep.daemon.records import HOUR, MINUTE, Clock
+from hamkeep.daemon.records.times import HOUR, MINUTE, Clock
 from hamkeep.daemon.runtime.jobs import JOBS, Job, JobProcess
 from hamkeep.daemon.runtime.once import Progress, no_progress
 from hamkeep.daemon.runtime.outages import retry_delay

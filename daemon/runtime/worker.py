@@ -13,7 +13,8 @@ from hamkeep.daemon.account import AccountState, account_log, open_account
 from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import ConnectionLost, Throttled
 from hamkeep.daemon.imap.readiness import wait_until_readable
-from hamkeep.daemon.records import HOUR, MINUTE, OUTAGES, Clock
+from hamkeep.daemon.records.incidents import OUTAGES
+from hamkeep.daemon.records.times import HOUR, MINUTE, Clock
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.malloc import release_memory
 from hamkeep.daemon.runtime.once import Progress, daemon_session

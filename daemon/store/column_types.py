@@ -4,7 +4,7 @@ import json
 import sqlite3
 from functools import lru_cache
 
-from hamkeep.daemon.records import BeforeMove
+from hamkeep.daemon.records.messages import BeforeMove
 from hamkeep.trainer.checks.forgery import Route
 
 

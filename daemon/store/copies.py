@@ -5,7 +5,7 @@ Copies with no message yet are the queue of what is still to be read.
 
 from collections.abc import Iterable
 
-from hamkeep.daemon.records import Copy, Folder, FolderStatus, Role
+from hamkeep.daemon.records.folders import Copy, Folder, FolderStatus, Role
 from hamkeep.daemon.store.database import Database
 
 _UNREAD = "message IS NULL AND retry_at <= ?"

@@ -4,10 +4,17 @@ They hold only for the model of that training, so they are stored under its trai
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from hamkeep.daemon.records import HeldOutScore
 from hamkeep.daemon.store.database import Database
 from hamkeep.daemon.store.metadata import Metadata
+
+
+class HeldOutScore(NamedTuple):
+    message: int
+    score: float
+    # The score contradicts a label that was only presumed.
+    doubted: bool = False
 
 
 class HeldOutScores:

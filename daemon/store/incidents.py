@@ -1,6 +1,6 @@
 """What has gone wrong with an account, and for how long."""
 
-from hamkeep.daemon.records import Incident, IncidentKind
+from hamkeep.daemon.records.incidents import Incident, IncidentKind
 from hamkeep.daemon.store.database import Database
 
 

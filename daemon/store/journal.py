@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hamkeep.daemon.records import Move, MoveStep
+from hamkeep.daemon.records.moves import Move, MoveStep
 from hamkeep.daemon.store.database import Database
 
 _OPEN = "step NOT IN ('done', 'abandoned')"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from hamkeep.daemon.records import Fate
+from hamkeep.daemon.records.messages import Fate
 from hamkeep.daemon.store.database import Database
 
 # These bound the cost of a search, also after a flood of messages that are all alike.

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Collection
 
-from hamkeep.daemon.records import Copy, Fate, Record, Role
+from hamkeep.daemon.records.folders import Copy, Role
+from hamkeep.daemon.records.messages import Fate, Record
 from hamkeep.daemon.store.database import Database
 
 # Mail that is not in Junk, and is not merely waiting to be moved there.

@@ -2,20 +2,41 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from hamkeep.daemon.records import (
-    DailyDownload,
-    LastPoll,
-    LateMail,
-    LearnedBoundary,
-    MailUnderWay,
-    TrainingInputs,
-    UidGap,
-)
+from hamkeep.daemon.records.folders import LateMail, UidGap
+from hamkeep.daemon.records.senders import LearnedBoundary
 from hamkeep.daemon.store.database import Database
 
 _Value = TypeVar("_Value")
+
+
+class LastPoll(NamedTuple):
+    number: int
+    at: float | None
+
+
+class DailyDownload(NamedTuple):
+    day: float  # Counted from the epoch.
+    size: int
+
+
+class TrainingInputs(NamedTuple):
+    """What a training had to go on. When these change, another one falls due."""
+
+    at: float
+    correction_count: int
+    history_complete: bool
+    settings: str
+
+
+class MailUnderWay(NamedTuple):
+    """A report or notice, from just before it is sent until its sending has been recorded."""
+
+    message_id: str
+    kind: str
+    start: float
+    end: float
 
 
 class _Key(Generic[_Value]):

@@ -1,4 +1,4 @@
--- The present format. The columns are explained in records.py.
+-- The present format. The columns are explained in daemon/records/.
 CREATE TABLE metadata (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE folders (

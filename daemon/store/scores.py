@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.store import Store
 
 

@@ -2,7 +2,8 @@
 
 from typing import Literal, get_args
 
-from hamkeep.daemon.records import Fate, PastMessage
+from hamkeep.daemon.records.messages import Fate
+from hamkeep.daemon.records.senders import PastMessage
 from hamkeep.daemon.store.database import Database
 from hamkeep.daemon.store.messages import OUTSIDE_JUNK
 from hamkeep.daemon.store.metadata import Metadata

@@ -7,7 +7,7 @@ from typing import Any
 
 from hamkeep.config.files import write_file
 from hamkeep.config.locks import locked
-from hamkeep.daemon.records import MailUnderWay
+from hamkeep.daemon.store.metadata import MailUnderWay
 
 
 class SharedMailLog:

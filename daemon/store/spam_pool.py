@@ -13,7 +13,8 @@ from typing import Any, Literal, NamedTuple
 
 from hamkeep.config.errors import HamkeepError
 from hamkeep.config.files import version_of
-from hamkeep.daemon.records import Record, Vote
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.senders import Vote
 from hamkeep.daemon.store.database import is_damage
 from hamkeep.trainer.checks.near_duplicates import Sketch, search_keys
 from hamkeep.trainer.mail.message import Message

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused, ConnectionLost, Throttled
-from hamkeep.daemon.records import MINUTE, Clock, Copy
+from hamkeep.daemon.records.folders import Copy
+from hamkeep.daemon.records.times import MINUTE, Clock
 from hamkeep.daemon.store.metadata import Metadata
 from hamkeep.daemon.sync.gaps import Abridged
 from hamkeep.daemon.sync.transfer import Transfer

@@ -14,10 +14,12 @@ from hamkeep.daemon.imap.errors import (
     MailboxUnreachable,
     Throttled,
 )
-from hamkeep.daemon.records import DAY, MINUTE, Clock, Copy, DailyDownload
+from hamkeep.daemon.records.folders import Copy
+from hamkeep.daemon.records.times import DAY, MINUTE, Clock
 from hamkeep.daemon.rules.downloads import is_error_notice, is_the_message
 from hamkeep.daemon.rules.fingerprint import header_digest
 from hamkeep.daemon.store import Store
+from hamkeep.daemon.store.metadata import DailyDownload
 from hamkeep.daemon.sync.downloader import SMALL_MESSAGE_BYTES, Downloader, Downloads
 from hamkeep.daemon.sync.gaps import Abridged
 from hamkeep.daemon.sync.identify import register, register_sent

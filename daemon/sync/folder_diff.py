@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from hamkeep.config.text import printable
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import Change, Flags, Folder, FolderStatus, LateMail, Role, UidGap
+from hamkeep.daemon.records.folders import (
+    Change,
+    Flags,
+    Folder,
+    FolderStatus,
+    LateMail,
+    Role,
+    UidGap,
+)
 from hamkeep.daemon.rules import late_mail
 from hamkeep.daemon.store.copies import Copies
 

@@ -3,7 +3,7 @@
 from hamkeep.config.schema import Account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import INBOX
+from hamkeep.daemon.records.folders import INBOX
 from hamkeep.daemon.rules.folder_roles import FolderRoles, ListedFolder, assign_roles, find_folder
 from hamkeep.daemon.store import Store
 

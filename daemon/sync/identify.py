@@ -5,7 +5,8 @@ from logging import Logger
 
 from hamkeep.config.text import printable
 from hamkeep.daemon.formatting import OWN_SUBJECT, describe
-from hamkeep.daemon.records import Copy, Record
+from hamkeep.daemon.records.folders import Copy
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.rules.fingerprint import Identity, identify
 from hamkeep.daemon.rules.sender_history import boundary_of, with_sender
 from hamkeep.daemon.rules.sent_mail import is_written_in_person, own_address_in

@@ -8,7 +8,8 @@ from logging import Logger
 from hamkeep.config.schema import Account
 from hamkeep.daemon.imap.client import Client
 from hamkeep.daemon.imap.errors import CommandRefused
-from hamkeep.daemon.records import INBOX, Change, Clock, Folder, FolderStatus, LateMail, Role
+from hamkeep.daemon.records.folders import INBOX, Change, Folder, FolderStatus, LateMail, Role
+from hamkeep.daemon.records.times import Clock
 from hamkeep.daemon.rules.folder_roles import FolderRoles
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.sync.folder_diff import EVERY_MESSAGE, FolderDiff

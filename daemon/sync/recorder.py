@@ -6,12 +6,14 @@ from functools import partial
 from logging import Logger
 
 from hamkeep.daemon.formatting import CORRECTIONS, count, describe
-from hamkeep.daemon.records import Change, Copy, Flags, Folder, LastPoll, Record
+from hamkeep.daemon.records.folders import Change, Copy, Flags, Folder
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.rules import transitions
 from hamkeep.daemon.rules.mass_moves import MASS_SECONDS, mass_moves_among
 from hamkeep.daemon.rules.new_mail import fresh_uids, perhaps_moved_uids
 from hamkeep.daemon.rules.sender_history import fate_of
 from hamkeep.daemon.store import Store
+from hamkeep.daemon.store.metadata import LastPoll
 from hamkeep.daemon.store.scores import unbiased_scores
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hamkeep.daemon.imap.structure import Leaf
-from hamkeep.daemon.records import Copy
+from hamkeep.daemon.records.folders import Copy
 from hamkeep.daemon.sync.gaps import Abridged, find_gaps, reads_as_whole
 from hamkeep.trainer.mail.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES
 from hamkeep.trainer.mail.transfer_encoding import BASE64

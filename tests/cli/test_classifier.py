@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from hamkeep.daemon.records import WEEK
+from hamkeep.daemon.records.times import WEEK
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.scoring.model import Model
 from tests.daemon.scene import Scene

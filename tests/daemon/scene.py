@@ -10,7 +10,7 @@ from functools import cache, partial
 from hamkeep.config.loading import load_config
 from hamkeep.daemon.account import open_account
 from hamkeep.daemon.learning.examples import labelled
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.runtime.once import run_once
 from hamkeep.trainer.mail.message import parse

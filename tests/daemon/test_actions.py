@@ -4,7 +4,7 @@ import pytest
 
 from hamkeep.cli.undo import parse_since
 from hamkeep.config.errors import UsageError
-from hamkeep.daemon.records import WEEK
+from hamkeep.daemon.records.times import WEEK
 from tests.support.user import SEEN
 
 

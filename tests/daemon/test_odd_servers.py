@@ -6,7 +6,7 @@ import re
 import pytest
 
 from hamkeep.daemon.account import daemon_lock
-from hamkeep.daemon.records import DAY, HOUR, MINUTE
+from hamkeep.daemon.records.times import DAY, HOUR, MINUTE
 from hamkeep.daemon.report.status import read_status
 from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.daemon.session import Session, open_session

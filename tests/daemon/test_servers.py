@@ -3,7 +3,7 @@
 import pytest
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.poller import Scope

@@ -4,7 +4,8 @@ import itertools
 
 from hamkeep.config.schema import Config
 from hamkeep.daemon.account import open_account
-from hamkeep.daemon.records import DAY, Record
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.times import DAY
 from tests.report.weeks import START
 
 NOW = START.timestamp() + DAY

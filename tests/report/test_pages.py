@@ -12,14 +12,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from hamkeep.cli.report_json import as_json
-from hamkeep.daemon.records import DAY, HOUR, WEEK, HeldOutScore, IncidentKind
+from hamkeep.cli.report.json_view import as_json
+from hamkeep.daemon.records.incidents import IncidentKind
+from hamkeep.daemon.records.times import DAY, HOUR, WEEK
 from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.report.formatting import defused, short_percent
 from hamkeep.daemon.report.mail import Composer
 from hamkeep.daemon.report.problems import problems_in
 from hamkeep.daemon.report.render import current_text
 from hamkeep.daemon.report.routes import to_user
+from hamkeep.daemon.store.held_out import HeldOutScore
 from hamkeep.trainer.scoring.model import Summary
 from tests.report.stored import MOVED, NOW, judged, open_state
 from tests.report.weeks import html_of, read, text_of

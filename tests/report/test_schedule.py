@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hamkeep.daemon.records import DAY, HOUR, WEEK
+from hamkeep.daemon.records.times import DAY, HOUR, WEEK
 from hamkeep.daemon.report.schedule import (
     due_to_user,
     follow_report_settings,

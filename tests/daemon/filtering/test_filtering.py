@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from hamkeep.config.errors import HamkeepError
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 from tests.daemon.scene import Scene
 from tests.support.user import ANSWERED, DELETED, FLAGGED, SEEN
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.records.times import DAY, WEEK
 from tests.daemon.letters import CODE, NOTE, PITCH, letter, own_letter
 from tests.support.user import SEEN
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hamkeep.daemon.records import DAY, HOUR
+from hamkeep.daemon.records.times import DAY, HOUR
 from tests.daemon.letters import CODE, PITCH, letter, own_letter
 from tests.support.user import SEEN
 

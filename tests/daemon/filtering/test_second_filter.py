@@ -1,6 +1,6 @@
 """Two hamkeeps with separate state on one mailbox."""
 
-from hamkeep.daemon.records import MINUTE
+from hamkeep.daemon.records.times import MINUTE
 
 
 def problems(scene):

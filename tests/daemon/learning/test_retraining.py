@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from hamkeep.daemon.learning import retrain
-from hamkeep.daemon.records import DAY, HOUR
+from hamkeep.daemon.records.times import DAY, HOUR
 from hamkeep.daemon.sync import fetcher
 from hamkeep.trainer.mail.serialization import pack
 from tests.support.user import SEEN

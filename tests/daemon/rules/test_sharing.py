@@ -1,6 +1,7 @@
 import pytest
 
-from hamkeep.daemon.records import Record, Vote
+from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.senders import Vote
 from hamkeep.daemon.rules.redelivery import arrival_of, as_delivered, as_sent
 from hamkeep.daemon.rules.sharing import is_a_vote, is_voted_spam, may_teach, party_hash, quota
 from hamkeep.trainer.checks.forgery import Route, route_of

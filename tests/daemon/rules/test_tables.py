@@ -2,18 +2,10 @@
 
 import pytest
 
-from hamkeep.daemon.records import (
-    DAY,
-    WEEK,
-    BeforeMove,
-    Change,
-    Copy,
-    Flags,
-    FolderStatus,
-    MessageInfo,
-    PastMessage,
-    Record,
-)
+from hamkeep.daemon.records.folders import Change, Copy, Flags, FolderStatus, MessageInfo
+from hamkeep.daemon.records.messages import BeforeMove, Record
+from hamkeep.daemon.records.senders import PastMessage
+from hamkeep.daemon.records.times import DAY, WEEK
 from hamkeep.daemon.rules import brake, transitions
 from hamkeep.daemon.rules.labels import Labeller
 from hamkeep.daemon.rules.mass_moves import check_mass_move

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from hamkeep.daemon.imap import connection
-from hamkeep.daemon.records import DAY, HOUR, MINUTE
+from hamkeep.daemon.records.times import DAY, HOUR, MINUTE
 from hamkeep.daemon.runtime.outages import retry_delay
 from hamkeep.daemon.runtime.supervisor import Supervisor
 from tests.daemon.scene import Scene

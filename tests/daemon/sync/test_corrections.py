@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hamkeep.daemon.records import DAY, WEEK
+from hamkeep.daemon.records.times import DAY, WEEK
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.poller import Scope
 from tests.support.user import ANSWERED, DELETED, SEEN, WAYS_TO_MOVE

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hamkeep.daemon.imap.structure import Leaf, leaves_of
-from hamkeep.daemon.records import Copy
+from hamkeep.daemon.records.folders import Copy
 from hamkeep.daemon.rules.fingerprint import fingerprint
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.sync.gaps import find_gaps

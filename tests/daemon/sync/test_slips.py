@@ -2,7 +2,7 @@
 
 import pytest
 
-from hamkeep.daemon.records import DAY
+from hamkeep.daemon.records.times import DAY
 from tests.daemon.letters import CODE, letter
 from tests.support.user import SEEN
 

@@ -1,4 +1,4 @@
-"""`hamkeep status`."""
+"""The command and its options."""
 
 import typer
 
@@ -14,11 +14,11 @@ def status(
 
     Example: hamkeep status --json
     """
-    from hamkeep.cli import status_view
     from hamkeep.cli.accounts import open_accounts
+    from hamkeep.cli.status import view
     from hamkeep.daemon.report.status import read_status
 
     with open_accounts(config_file, account) as states:
         statuses = [read_status(state) for state in states]
-    print(status_view.as_json(statuses) if as_json else status_view.as_text(statuses))
+    print(view.as_json(statuses) if as_json else view.as_text(statuses))
     raise typer.Exit(0 if all(each.healthy for each in statuses) else 1)

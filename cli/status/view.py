@@ -7,7 +7,7 @@ from dataclasses import asdict
 from hamkeep.cli.accounts import line
 from hamkeep.cli.console import iso_time, local_time
 from hamkeep.daemon.formatting import CORRECTIONS
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.report.status import Status
 
 

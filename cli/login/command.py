@@ -1,4 +1,4 @@
-"""`hamkeep login`."""
+"""The command and its options."""
 
 from typing import Annotated
 
@@ -21,7 +21,7 @@ def login(
 
     Example: hamkeep login --account work
     """
-    from hamkeep.cli.sign_in import sign_in
+    from hamkeep.cli.login.sign_in import sign_in
     from hamkeep.config.loading import load_config, select_accounts
     from hamkeep.daemon.imap.connection import connect
 

@@ -1,4 +1,4 @@
-"""`hamkeep report`."""
+"""The command and its options."""
 
 import time
 from typing import TYPE_CHECKING, Annotated
@@ -34,8 +34,8 @@ def report(
 
     Examples: hamkeep report; hamkeep report --html > report.html
     """
-    from hamkeep.cli import report_json
     from hamkeep.cli.accounts import for_each, open_accounts
+    from hamkeep.cli.report import json_view
     from hamkeep.config.loading import load_config
     from hamkeep.daemon.report import contents, render
 
@@ -55,7 +55,7 @@ def report(
             return
         reports = [contents.last_seven_days(state) for state in states]
     if as_json:
-        print(report_json.as_json(reports))
+        print(json_view.as_json(reports))
     elif as_html:
         print(render.as_html(reports), end="")
     else:
@@ -63,8 +63,8 @@ def report(
 
 
 def _summary(config: "Config", *, send: bool, as_html: bool, as_json: bool) -> None:
-    from hamkeep.cli import report_json
-    from hamkeep.daemon.records import WEEK
+    from hamkeep.cli.report import json_view
+    from hamkeep.daemon.records.times import WEEK
     from hamkeep.daemon.report import delivery, render
     from hamkeep.daemon.report.summary import summarise
 
@@ -74,7 +74,7 @@ def _summary(config: "Config", *, send: bool, as_html: bool, as_json: bool) -> N
         return
     summary = summarise(config, now - WEEK, now, now)
     if as_json:
-        print(report_json.summary_as_json(summary))
+        print(json_view.summary_as_json(summary))
     else:
         template = "summary.html" if as_html else "summary.txt"
         print(render.fill(template, config, summary=summary), end="")

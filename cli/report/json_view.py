@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from hamkeep.cli.console import iso_time
-from hamkeep.cli.status_view import model_fields
+from hamkeep.cli.status.view import model_fields
 from hamkeep.config.text import printable
-from hamkeep.daemon.records import Record
+from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.report import estimates
 from hamkeep.daemon.report.contents import Report, is_settled
 from hamkeep.daemon.report.counting import Tally, is_checked

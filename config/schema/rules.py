@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from hamkeep.config.document import KeyPath
-from hamkeep.config.faults import Fault
 from hamkeep.config.providers import domain_of, provider_for
 from hamkeep.config.schema import Folders
+from hamkeep.config.schema.faults import Fault
 from hamkeep.config.values import is_address_of, is_loopback, name_from
 
 Keys = dict[Any, Any]

@@ -1,0 +1,1 @@
+"""`hamkeep login`: signing in with OAuth."""

@@ -1,0 +1,1 @@
+"""`hamkeep report`: the last seven days, shown or sent."""

@@ -1,0 +1,1 @@
+"""`hamkeep status`: what each account is doing."""

@@ -1,0 +1,1 @@
+"""What hamkeep knows about an account, as plain values."""
