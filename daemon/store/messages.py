@@ -33,6 +33,12 @@ class Messages:
     def with_fingerprint(self, fingerprint: bytes) -> Record | None:
         return next(iter(self._select("fingerprint = ?", fingerprint)), None)
 
+    def id_if_stored(self, fingerprint: bytes) -> int | None:
+        """None also if only its content is no longer stored."""
+        query = "SELECT id FROM messages JOIN extracts ON message = id WHERE fingerprint = ?"
+        message: int | None = self._db.value(query, fingerprint)
+        return message
+
     def may_hold(self, copy: Copy) -> bool:
         """Whether any message has the copy's date and size."""
         query = "SELECT 1 FROM messages WHERE received_at = ? AND size = ? LIMIT 1"

@@ -22,12 +22,14 @@ from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.metadata import DailyDownload
 from hamkeep.daemon.sync.downloader import SMALL_MESSAGE_BYTES, Downloader, Downloads
 from hamkeep.daemon.sync.gaps import Abridged
-from hamkeep.daemon.sync.identify import register, register_sent
+from hamkeep.daemon.sync.identify import register_all, register_sent
 from hamkeep.daemon.sync.recorder import Recorder
+from hamkeep.trainer.mail.limits import in_groups
 
 # New mail waits for a batch of history to end, so those are smaller.
 _BATCH_OF_ARRIVALS, _BATCH_OF_HISTORY = UIDS_PER_COMMAND, 200
 _BATCH_BYTES = 4 * 1024 * 1024
+_PARSED_BYTES = 512 * 1024  # At a time, since Python keeps much of the memory that it once needed.
 # Gmail locks an account that downloads about 2,500 MB in a day, and the user's clients need some.
 _HISTORY_BYTES_A_DAY = 1000 * 1024 * 1024
 _PROMPT_ATTEMPTS = 5
@@ -112,17 +114,17 @@ class Fetcher:
         """Returns the copies that the server left out, or sent something else for."""
         missing = []
         with self._store.transaction():
-            for copy in batch:
-                if copy.uid in known:
-                    self._recorder.record_sighting(copy, self._store.messages.get(known[copy.uid]))
-                elif (message := downloaded[copy.uid]) is None:
-                    missing.append(copy)
-                elif is_the_message(raw := message.filled(), copy):
-                    self._take_in(copy, raw)
-                elif is_error_notice(raw) and copy.role not in ("filtered", "junk"):
-                    self._store.copies.remove(copy)  # An appointment or a contact, and no mail.
-                else:
-                    missing.append(copy)
+            for group in in_groups(batch, lambda copy: copy.size, _PARSED_BYTES):
+                raws = {c: each.filled() for c in group if (each := downloaded.get(c.uid))}
+                mail = {copy: raw for copy, raw in raws.items() if is_the_message(raw, copy)}
+                numbers = known | self._register(mail)
+                for copy in group:
+                    if number := numbers.get(copy.uid):
+                        self._recorder.record_sighting(copy, self._store.messages.get(number))
+                    elif copy in mail or (copy in raws and _is_no_mail(raws[copy], copy)):
+                        self._store.copies.remove(copy)
+                    else:
+                        missing.append(copy)
             self._recorder.record_mass_moves(batch[0].found_at)
         return missing
 
@@ -145,13 +147,13 @@ class Fetcher:
         unknown = [copy for copy in batch if copy.uid not in known]
         return known, self._downloader.download(unknown, _BATCH_BYTES)
 
-    def _take_in(self, copy: Copy, raw: bytes) -> None:
-        if copy.role == "sent":
-            register_sent(self._store, copy, raw, self._own_addresses)
-            self._store.copies.remove(copy)
-        else:
-            record = register(self._store, copy, raw, self._own_addresses, self._log)
-            self._recorder.record_sighting(copy, record)
+    def _register(self, mail: dict[Copy, bytes]) -> dict[int, int]:
+        """By UID, the number of each record. Mail in Sent gets none, and is not followed."""
+        for copy, raw in mail.items():
+            if copy.role == "sent":
+                register_sent(self._store, copy, raw, self._own_addresses)
+        received = {copy: raw for copy, raw in mail.items() if copy.role != "sent"}
+        return register_all(self._store, received, self._own_addresses, self._log)
 
     def _put_off(self, copies: Sequence[Copy], cause: str | None) -> None:
         """Try each again alone, at once; after that, whenever its time of waiting has doubled."""
@@ -164,6 +166,11 @@ class Fetcher:
                 text = f"cannot read message {copy.uid} of {printable(copy.folder)}: {cause}"
                 self._log.warning("%s. It stays where it is.", text)
                 self._store.incidents.note("unreadable", text, now, now)
+
+
+def _is_no_mail(raw: bytes, copy: Copy) -> bool:
+    """Such as an appointment or a contact."""
+    return is_error_notice(raw) and copy.role not in ("filtered", "junk")
 
 
 def _trim(copies: Sequence[Copy]) -> Sequence[Copy]:

@@ -1,5 +1,6 @@
 """From a downloaded message to its record, which is made if it is not known yet."""
 
+from collections.abc import Mapping
 from hashlib import blake2b
 from logging import Logger
 
@@ -12,23 +13,44 @@ from hamkeep.daemon.rules.sender_history import boundary_of, with_sender
 from hamkeep.daemon.rules.sent_mail import is_written_in_person, own_address_in
 from hamkeep.daemon.store import Store
 from hamkeep.trainer.mail.file_kinds import ENDS_ONLY
-from hamkeep.trainer.mail.message import Message, parse
+from hamkeep.trainer.mail.message import Message, parse, parse_all
 
 _LONGEST_FIELD = 320
 _MOST_OWN_ADDRESSES = 200
 
 
-def register(
-    store: Store, copy: Copy, raw: bytes, own_addresses: frozenset[str], log: Logger
-) -> Record:
-    identity = identify(raw)
-    record = store.messages.with_fingerprint(identity.fingerprint)
+def register_all(
+    store: Store, downloads: Mapping[Copy, bytes], own_addresses: frozenset[str], log: Logger
+) -> dict[int, int]:
+    """The number of each copy's record, by UID.
+
+    As in `parse_all`, each step is done for all messages before the next, which is quicker.
+    """
+    identities = {copy: identify(raw) for copy, raw in downloads.items()}
+    found = {c.uid: store.messages.id_if_stored(each.fingerprint) for c, each in identities.items()}
+    numbers = {uid: number for uid, number in found.items() if number}
+    unknown = [copy for copy in downloads if copy.uid not in numbers]
+    messages = list(parse_all(downloads[copy] for copy in unknown))
+    boundary = boundary_of(store.metadata.boundary)
+    drafts = [
+        with_sender(
+            _draft(store, copy, identities[copy], message, own_addresses), message, boundary
+        )
+        for copy, message in zip(unknown, messages, strict=True)
+    ]
+    for copy, draft, message in zip(unknown, drafts, messages, strict=True):
+        numbers[copy.uid] = _save(store, copy, draft, message, log).id
+    return numbers
+
+
+def _save(store: Store, copy: Copy, draft: Record, message: Message, log: Logger) -> Record:
+    """The draft is used only if the message has no record yet."""
+    record = store.messages.with_fingerprint(draft.fingerprint)
     if record is not None and store.extracts.has(record.id):
         return record
-    message = parse(raw)
-    record = record or _rewritten(store, copy, identity.postmarks, message)
+    record = record or _rewritten(store, copy, draft.postmarks, message)
     if record is None:
-        record = _add(store, copy, identity, message, own_addresses)
+        record = store.messages.add(draft)
         if message.unread and copy.fresh:
             log.info("read %s in part: %s", describe(record), "; ".join(message.unread))
     if record.origin != "own":
@@ -64,7 +86,7 @@ def _was_received(store: Store, message: Message) -> bool:
     )
 
 
-def _add(
+def _draft(
     store: Store, copy: Copy, identity: Identity, message: Message, own_addresses: frozenset[str]
 ) -> Record:
     # What the user sent is in All Mail too, and some clients file a reply beside the question.
@@ -73,7 +95,7 @@ def _add(
         message.sender in own_addresses or message.sender in store.metadata.sent_from
     )
     own = sent or _is_own_mail(store, message)
-    record = Record(
+    return Record(
         id=0,
         fingerprint=identity.fingerprint,
         size=copy.size,
@@ -85,7 +107,6 @@ def _add(
         postmarks=identity.postmarks,
         origin="own" if own else "history",
     )
-    return store.messages.add(with_sender(record, message, boundary_of(store.metadata.boundary)))
 
 
 def _rewritten(store: Store, copy: Copy, marks: str, message: Message) -> Record | None:
