@@ -4,6 +4,8 @@ Each command lives in its own module, and imports what is slow to load inside it
 that `--help` and `score` start quickly.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -80,6 +82,10 @@ def main() -> None:
     os.umask(0o077)
     # Nothing here multiplies large dense matrices, and threads for that cost time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # hamkeep makes few reference cycles. Looking for them as often as Python does costs a
+    # fourteenth of a burst of mail, and looking once more at exit a fifth of a short command.
+    gc.set_threshold(20_000, 3, 3)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A subject may not fit the terminal's charset.
     try:
