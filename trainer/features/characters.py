@@ -1,5 +1,7 @@
 """What each character is, and which letter a reader takes it for."""
 
+import json
+import pkgutil
 import unicodedata
 from functools import cache
 
@@ -108,12 +110,11 @@ def _is_one_letter(text: str) -> bool:
 def _lookalikes() -> tuple[str, str]:
     """The characters that pass for an ASCII letter by Unicode's confusables, and those letters."""
     # The package's own table would stay in memory, at several megabytes, and so would the pages
-    # that any of its small strings lay in.
-    from confusable_homoglyphs.utils import load
-
+    # that any of its small strings lay in. Its loader imports urllib, which is slow.
+    table = json.loads(pkgutil.get_data("confusable_homoglyphs", "confusables.json") or b"")
     letter_of = {
         character: twin["c"].lower()
-        for character, twins in load("confusables.json").items()
+        for character, twins in table.items()
         for twin in twins
         if len(character) == 1 and twin["c"].isascii() and _is_one_letter(twin["c"])
     }

@@ -133,8 +133,12 @@ class Model:
         scores: list[float] = []
         for batch in extraction.batches(map(self._sample, readings)):
             _, first, second = self._opinions(batch)
-            combined = self.second_opinion.combine(first.scores(), second.scores(), self.threshold)
-            scores += combined.tolist()
+            found = first.scores()
+            is_suspect = found > 0  # The second opinion changes no other score.
+            found[is_suspect] = self.second_opinion.combine(
+                found[is_suspect], second.of_messages(is_suspect).scores(), self.threshold
+            )
+            scores += found.tolist()
         return scores
 
     def opinions(self, readings: Sequence[Message]) -> Opinions:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hamkeep.trainer.features import passages
-from hamkeep.trainer.features.keys import Floats, Indexes, Keys, Kind, kinds_of
+from hamkeep.trainer.features.keys import Floats, Indexes, Keys, Kind, Mask, kinds_of
 
 # Each group of a message's features is brought to a set length, so that a long text cannot
 # drown the header. Keys in order fall into groups in order.
@@ -34,6 +34,18 @@ class Evidence:
     place: passages.Places
     scale: Floats
     weight: Floats
+
+    def of_messages(self, chosen: Mask) -> "Evidence":
+        """Of the chosen messages alone, which are numbered anew."""
+        entries = np.flatnonzero(chosen.take(self.row))
+        return Evidence(
+            int(chosen.sum()),
+            (chosen.cumsum() - 1).take(self.row.take(entries)),
+            self.group.take(entries),
+            self.place.take(entries),
+            self.scale.take(entries),
+            self.weight.take(entries),
+        )
 
     def scores(self) -> Floats:
         return np.asarray(self._by_passage()[0].max(axis=1))
