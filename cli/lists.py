@@ -11,7 +11,7 @@ from hamkeep.config.errors import UsageError
 from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
-    from hamkeep.config.list_editing import ListName
+    from hamkeep.config.list_editing import ListName, SenderList
     from hamkeep.config.schema import Config
 
 Entries = Annotated[
@@ -63,7 +63,7 @@ def _run(
     from hamkeep.config.locks import folder_locked
     from hamkeep.config.paths import config_path
 
-    entries = [_entry(text) for text in typed]
+    entries = list(dict.fromkeys(map(_entry, typed)))
     if remove and not entries:
         raise UsageError(f"Name the entry to remove. `hamkeep {name}` shows them all.")
     # Not `load_config`: root must stay root, as the system service's user cannot write its config.
@@ -75,7 +75,7 @@ def _run(
     with folder_locked(path.resolve().parent):
         text = read_text(path, "config")
         edit = _Edit(path, text, account)
-        said = [edit.remove(name, entry) if remove else edit.add(name, entry) for entry in entries]
+        said = edit.remove(name, entries) if remove else edit.add(name, entries)
         if edit.text != text:
             rewrite(path, edit.text)
     print("\n".join(said))
@@ -102,7 +102,10 @@ def _show(name: "ListName", config: "Config", account: str | None) -> None:
 
 
 class _Edit:
-    """Changes to the general lists, or to one account's. Each returns what came of it, in words."""
+    """Changes to the general lists, or to one account's. Each returns a line for each entry.
+
+    Reading a long config is slow, so all entries go into the text at once.
+    """
 
     def __init__(self, path: Path, text: str, account: str | None) -> None:
         from hamkeep.config.loading import select_accounts
@@ -113,36 +116,45 @@ class _Edit:
         if account is not None:
             self._index = self._config.accounts.index(select_accounts(self._config, account)[0])
 
-    def add(self, name: "ListName", entry: str) -> str:
-        from hamkeep.config.list_editing import SenderList
+    def add(self, name: "ListName", entries: list[str]) -> list[str]:
+        said = [self._on_adding(name, entry) for entry in entries]
+        if moved := [entry for entry in entries if self._has(_OTHER[name], entry, self._index)]:
+            self._take(self._list(_OTHER[name]).remove(self.text, *moved))
+        if new := [entry for entry in entries if not self._has(name, entry, self._index)]:
+            self._take(self._list(name).add(self.text, *new))
+        return said
 
+    def remove(self, name: "ListName", entries: list[str]) -> list[str]:
+        said = [self._on_removing(name, entry) for entry in entries]
+        self._take(self._list(name).remove(self.text, *entries))
+        return said
+
+    def _on_adding(self, name: "ListName", entry: str) -> str:
         said = []
         if self._has(_OTHER[name], entry, self._index):
-            said.append(self._remove(_OTHER[name], entry))
+            said.append(f"Removed {entry} from {self._title(_OTHER[name], self._index)}.")
         if self._has(name, entry, self._index):
             said.append(f"{entry} is already on {self._title(name, self._index)}.")
         else:
-            self._take(SenderList(self._path, name, self._index).add(self.text, entry))
             said.append(f"Added {entry} to {self._title(name, self._index)}.")
         if name == "block" and (elsewhere := self._elsewhere("allow", entry)):
             said.append(f"It is also on {elsewhere}, which wins.")
         return " ".join(said)
 
-    def remove(self, name: "ListName", entry: str) -> str:
+    def _on_removing(self, name: "ListName", entry: str) -> str:
         elsewhere = self._elsewhere(name, entry)
         if not self._has(name, entry, self._index):
             hint = f"`hamkeep {name}` shows the entries."
             if elsewhere:
                 hint = f"It is on {elsewhere}; --account chooses between them."
             raise UsageError(f"{entry} is not on {self._title(name, self._index)}. {hint}")
-        said = self._remove(name, entry)
+        said = f"Removed {entry} from {self._title(name, self._index)}."
         return f"{said} It is still on {elsewhere}." if elsewhere else said
 
-    def _remove(self, name: "ListName", entry: str) -> str:
+    def _list(self, name: "ListName") -> "SenderList":
         from hamkeep.config.list_editing import SenderList
 
-        self._take(SenderList(self._path, name, self._index).remove(self.text, entry))
-        return f"Removed {entry} from {self._title(name, self._index)}."
+        return SenderList(self._path, name, self._index)
 
     def _take(self, text: str) -> None:
         from hamkeep.config.loading import parse_config

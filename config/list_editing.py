@@ -3,7 +3,7 @@
 import copy
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,16 +24,16 @@ class SenderList:
         self._name = name
         self._account = account
 
-    def add(self, text: str, entry: str) -> str:
-        return self._edit(text, lambda items: [*items, entry], lambda at: at.add(entry))
+    def add(self, text: str, *entries: str) -> str:
+        return self._edit(text, lambda items: [*items, *entries], lambda at: at.add(entries))
 
-    def remove(self, text: str, entry: str) -> str:
-        """Removes the entry in every spelling that the list has it in."""
+    def remove(self, text: str, *entries: str) -> str:
+        """Removes each entry in every spelling that the list has it in."""
 
         def without(items: list[str]) -> list[str]:
-            return [item for item in items if normal_sender(item) != entry]
+            return [item for item in items if normal_sender(item) not in entries]
 
-        return self._edit(text, without, lambda at: at.remove(entry))
+        return self._edit(text, without, lambda at: at.remove(entries))
 
     def _edit(
         self, text: str, change: Callable[[list[str]], list[str]], write: Callable[["_Place"], str]
@@ -84,30 +84,31 @@ class _Place:
         found = child(mapping, name)
         self._value = found[1] if found else None
 
-    def add(self, entry: str) -> str:
-        value, item = self._value, _scalar(entry)
+    def add(self, entries: Sequence[str]) -> str:
+        value, added = self._value, ", ".join(map(_scalar, entries))
         if value is None:
-            return self._add_key(f"{self._name}: [{item}]")
+            return self._add_key(f"{self._name}: [{added}]")
         start, end = value.start_mark.index, value.end_mark.index
         if isinstance(value, yaml.ScalarNode):
             items = [] if value.tag.endswith(":null") else [_scalar(value.value.strip())]
             space = " " if start == end else ""
-            return self._replace(start, end, f"{space}[{', '.join([*items, item])}]")
+            return self._replace(start, end, f"{space}[{', '.join([*items, added])}]")
         if not value.value:
-            return self._replace(end - 1, end - 1, item)
+            return self._replace(end - 1, end - 1, added)
         last = value.value[-1]
         if _is_flow(value):
-            return self._replace(last.end_mark.index, last.end_mark.index, f", {item}")
+            return self._replace(last.end_mark.index, last.end_mark.index, f", {added}")
         dash = self._text[self._line_start(last) : last.start_mark.index]
         after = self._line_end(last)
-        return self._replace(after, after, f"{dash}{item}{self._newline}")
+        lines = [f"{dash}{_scalar(entry)}{self._newline}" for entry in entries]
+        return self._replace(after, after, "".join(lines))
 
-    def remove(self, entry: str) -> str:
+    def remove(self, entries: Sequence[str]) -> str:
         value = self._value
         if isinstance(value, yaml.ScalarNode):
             return self._replace(value.start_mark.index, value.end_mark.index, "[]")
         assert value is not None
-        unwanted = [item for item in value.value if normal_sender(item.value) == entry]
+        unwanted = [item for item in value.value if normal_sender(item.value) in entries]
         cuts = self._flow_cuts(value, unwanted) if _is_flow(value) else self._line_cuts(unwanted)
         for start, end in sorted(cuts, reverse=True):
             self._text = self._replace(start, end, "")

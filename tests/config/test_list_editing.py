@@ -38,9 +38,9 @@ def comments(text):
     st.sampled_from(["", "report:\n  day: fri  # last\n", "...\n"]),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.booleans(),
-    st.lists(ENTRIES, min_size=1, max_size=4),
+    st.lists(st.sets(ENTRIES, min_size=1, max_size=3), min_size=1, max_size=3),
 )
-def test_entries_come_and_go_and_the_comments_stay(written, index, rest, newline, cut, entries):
+def test_entries_come_and_go_and_the_comments_stay(written, index, rest, newline, cut, edits):
     if index is not None:
         written = re.sub(r"(?m)^(?=.)", "    ", written)
     text = original = (A + written + rest).replace("\n", newline).removesuffix(newline * cut)
@@ -50,10 +50,11 @@ def test_entries_come_and_go_and_the_comments_stay(written, index, rest, newline
         config = parse_config(text, FILE)
         return set((config if index is None else config.accounts[index]).allow)
 
-    for entry in entries:
+    for entries in edits:
         before = listed()
-        text = edited.remove(text, entry) if entry in before else edited.add(text, entry)
-        assert listed() == before ^ {entry}
+        for edit, chosen in ((edited.remove, entries & before), (edited.add, entries - before)):
+            text = edit(text, *sorted(chosen)) if chosen else text
+        assert listed() == before ^ entries
     assert comments(text) == comments(original)
     assert set(re.findall(r"\r\n?|\n", text)) == {newline}
 
