@@ -68,12 +68,10 @@ class AccountKnowledge:
         self.lookup.refresh()
         self._state = state
 
-    def read(self, raw: bytes) -> tuple["Message", "Overrides"]:
+    def overrides(self, raw: bytes, message: "Message") -> "Overrides":
         from hamkeep.daemon.actions import record_of
-        from hamkeep.trainer.mail.message import parse
 
-        message, record = parse(raw), record_of(self._state, raw)
-        return message, self.lookup.evidence(message, record).overrides
+        return self.lookup.evidence(message, record_of(self._state, raw)).overrides
 
 
 def safe_name(name: str) -> str:

@@ -82,19 +82,15 @@ def _by_model(files: list[str], model_file: Path) -> "Results":
 
 
 def _by_account(files: list[str], config: Path | None, account: str | None) -> "Results":
-    from hamkeep.trainer.batch.files import read_in_groups
+    from hamkeep.trainer.batch.files import examine_files
     from hamkeep.trainer.scoring.verdict import decide
 
     with filtered_accounts(config, account) as states:
         state = only_account(states)
         model, known = state.required_model(), AccountKnowledge(state)
-        for group in read_in_groups(files):
-            read = [known.read(entry[1]) for entry in group if isinstance(entry, tuple)]
-            scores = model.score_all(message for message, _ in read)
-            judged = zip(scores, [overrides for _, overrides in read], strict=True)
-            for entry in group:
-                if isinstance(entry, tuple):
-                    points, overrides = next(judged)
-                    yield entry[0], points, decide(points, model, overrides).verdict
-                else:
-                    yield entry
+        for result in examine_files(model, files):
+            if isinstance(result, tuple):
+                name, raw, message, points = result
+                yield name, points, decide(points, model, known.overrides(raw, message)).verdict
+            else:
+                yield result

@@ -8,7 +8,7 @@ from functools import partial
 
 from hamkeep.trainer.batch.pool import parallel_map, slices
 from hamkeep.trainer.mail.limits import in_groups
-from hamkeep.trainer.mail.message import parse_all
+from hamkeep.trainer.mail.message import Message, parse_all
 from hamkeep.trainer.mail.sources import STDIN, UnreadableFile, read_file
 from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.scoring.model import Model
@@ -18,6 +18,7 @@ from hamkeep.trainer.training.examples import Example, LabelSource
 
 Entry = tuple[str, bytes] | UnreadableFile
 Scored = tuple[str, float] | UnreadableFile
+Examined = tuple[str, bytes, Message, float] | UnreadableFile
 
 _FEW_FILES = 250
 _GROUP_BYTES = 1024 * 1024
@@ -41,7 +42,7 @@ def read_files(files: Iterable[str]) -> Iterator[Entry]:
             yield error
 
 
-def read_in_groups(files: Iterable[str]) -> Iterator[list[Entry]]:
+def _read_in_groups(files: Iterable[str]) -> Iterator[list[Entry]]:
     """As `read_files`, but enough at a time to be worth scoring together."""
     entries = read_files(files)
     return in_groups(entries, lambda e: len(e[1]) if isinstance(e, tuple) else 0, _GROUP_BYTES)
@@ -50,10 +51,17 @@ def read_in_groups(files: Iterable[str]) -> Iterator[list[Entry]]:
 def score_files(model: Model, files: Sequence[str]) -> Iterator[Scored]:
     """The workers share the files. A few files may be large mboxes, so they share the messages."""
     if len(files) <= _FEW_FILES or STDIN in files:
-        scoring = parallel_map(partial(_score_entries, model), read_in_groups(files))
+        scoring = parallel_map(partial(_score_entries, model), _read_in_groups(files))
     else:
         scoring = parallel_map(partial(_score, model), slices(files))
     with scoring as results:
+        for result in results:
+            yield from result
+
+
+def examine_files(model: Model, files: Sequence[str]) -> Iterator[Examined]:
+    """As `score_files`, but also with each message's bytes and what was read of them."""
+    with parallel_map(partial(_examine, model), _read_in_groups(files)) as results:
         for result in results:
             yield from result
 
@@ -84,6 +92,12 @@ def _score_entries(model: Model, read: Iterable[Entry]) -> list[Scored]:
 
     scores = iter(model.score_all(parse_all(contents())))
     return [(entry, next(scores)) if isinstance(entry, str) else entry for entry in entries]
+
+
+def _examine(model: Model, entries: list[Entry]) -> list[Examined]:
+    messages = list(parse_all(entry[1] for entry in entries if isinstance(entry, tuple)))
+    found = zip(messages, model.score_all(messages), strict=True)
+    return [(*entry, *next(found)) if isinstance(entry, tuple) else entry for entry in entries]
 
 
 def _digest(boundary: TrustBoundary, files: Sequence[tuple[bool, str]]) -> Digest:
