@@ -71,17 +71,19 @@ class Domain(NamedTuple):
         return cls(registered, label, host.removesuffix(registered)[-100:])
 
 
-@lru_cache(1024)
 def skeleton(text: str) -> str:
     """The same for texts that a reader would take for each other."""
-    if not text:
-        return ""
-    entries = characters.look_up(text)
-    shown = entries[characters.kinds(entries) != characters.INVISIBLE]
-    read = "".join(map(chr, characters.readings(shown).tolist()))
+    read = "".join(map(_read_as, text))
     for pair, letter in _PAIRS:
         read = read.replace(pair, letter)
     return read
+
+
+@lru_cache(1024)
+def _read_as(character: str) -> str:
+    entry = characters.look_up(character)
+    is_shown = characters.kinds(entry)[0] != characters.INVISIBLE
+    return chr(characters.readings(entry)[0]) if is_shown else ""
 
 
 def names_within(domain: Domain) -> Iterator[str]:
