@@ -81,7 +81,7 @@ class Selection:
         if "IDLE" not in self._extensions or time.monotonic() >= self._trusted_until:
             return False
         is_big = self._status.messages >= BIG_FOLDER
-        if is_big or not self._may_have_missed_news:
+        if is_big or not (self._may_have_missed_news or self._connection.has_news()):
             with translate_errors("check for news"):
                 self._connection.request("NOOP")
             if not (self._may_have_missed_news or self._connection.has_news()):
