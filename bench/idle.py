@@ -1,4 +1,4 @@
-"""What the idle daemon holds and spends after a training, and after 50,000 more deliveries."""
+"""What the idle daemon holds and spends after a training, and after 20,000 more deliveries."""
 
 import time
 
@@ -14,8 +14,8 @@ from bench.mailbox import (
     wait_until_judged,
 )
 
-IDLE_SECONDS = 120
-DELIVERIES = 50_000
+IDLE_SECONDS = 60
+DELIVERIES = 20_000
 AT_A_TIME = 500
 
 
@@ -43,7 +43,7 @@ def main():
             batch = mail[10 + done - AT_A_TIME : 10 + done]
             server.fill(user, "INBOX", batch, seen=False, seconds_apart=0)
             wait_until_judged(hamkeep, daemon, 10 + done)
-            if done % 10_000 == 0:
+            if done % 5_000 == 0:
                 daemon.wait_until(lambda: not children(pid), timeout=600)
                 time.sleep(1)
                 print(f"after {done:,} deliveries: {resident_megabytes(pid):.1f} MB", flush=True)

@@ -35,7 +35,7 @@ def one_delivery(user, bare, proxy, raw):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deliveries", type=int, default=200)
+    parser.add_argument("--deliveries", type=int, default=100)
     parser.add_argument("--accounts", type=int, default=1)
     parser.add_argument("--retraining", action="store_true")
     options = parser.parse_args()
