@@ -1,7 +1,5 @@
 """`hamkeep forget`."""
 
-import shutil
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -45,12 +43,5 @@ def forget(
     if folder is None:
         raise UsageError(f"there is no account {account!r}. There are: {', '.join(folders)}.")
     if agreed(f"Remove what is stored in {folder}?", yes=yes):
-        _remove_scratch_folders(folder)
         actions.forget(folder)
         print(f"Removed what was stored in {folder}. The config and any password file are kept.")
-
-
-def _remove_scratch_folders(folder: Path) -> None:
-    """Older state may hold such a folder, with a model or tokens in it, left by a kill."""
-    for scratch in folder.glob(".writing-*"):
-        shutil.rmtree(scratch, ignore_errors=True)

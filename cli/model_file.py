@@ -1,4 +1,4 @@
-"""Seeing to it that a new model takes the place of no other kind of file."""
+"""Making sure that a new model overwrites no other kind of file."""
 
 import zipfile
 from pathlib import Path

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def config_for_completion(context: typer.Context) -> "Config | None":
-    """The config that the line typed so far means. A fault in it is no matter for the prompt."""
+    """The config that the line typed so far means. Completion ignores any fault in it."""
     from hamkeep.config.loading import read_config
     from hamkeep.config.paths import config_path
 

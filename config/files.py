@@ -57,7 +57,7 @@ def write_file(
     """Replace a file in one step, so that it is never half written or more open than `mode`."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # What a kill leaves is named after the file, so that `forget` removes it with the file.
+        # A kill can leave the draft behind. It is named after the file, so that `forget` finds it.
         prefix = f"{path.name[:_DRAFT_NAME_LENGTH]}.hamkeep-draft-"
         _remove_abandoned(path.parent, prefix)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=prefix)

@@ -25,7 +25,7 @@ def imap_server(account: Account) -> Server:
 
 @functools.cache
 def _discovered(address: str) -> Server:
-    """Nobody is there to look at the host, so the word of DNS alone is not enough."""
+    """No user is there to check the host, so one that only DNS suggests is refused."""
     from hamkeep.config.discovery import Discovery  # Its HTTP and DNS libraries are large.
 
     found = Discovery().find(address)

@@ -19,6 +19,7 @@ from hamkeep.trainer.scoring.model import Model
 
 DATABASE = "state.sqlite"
 DAEMON_LOCK = "daemon.lock"
+MAILBOX_LOCK = "turn.lock"
 
 
 class AccountState:
@@ -36,8 +37,8 @@ class AccountState:
         return self._lists.current()
 
     def mailbox_lock(self) -> AbstractContextManager[None]:
-        """Held while changing the mailbox or its stored picture, by one process at a time."""
-        return locked(self.folder / "turn.lock")
+        """Held by the one process that is changing the mailbox, or what is stored of it."""
+        return locked(self.folder / MAILBOX_LOCK)
 
     def is_dry_run(self, requested: bool) -> bool:
         """Whether the daemon must leave the mailbox as it is. `requested`: by --dry-run."""

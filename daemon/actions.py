@@ -1,6 +1,7 @@
 """What the user can do to an account beside the daemon: undo, preview, pause and forget."""
 
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from hamkeep.config.errors import HamkeepError
 from hamkeep.config.locks import is_locked
 from hamkeep.config.schema import Config
 from hamkeep.config.text import printable
-from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, AccountState, daemon_lock
+from hamkeep.daemon.account import DAEMON_LOCK, DATABASE, MAILBOX_LOCK, AccountState, daemon_lock
 from hamkeep.daemon.filtering.assessment import assess
 from hamkeep.daemon.filtering.overrides import OverrideLookup
 from hamkeep.daemon.filtering.rescue import good_in_junk, rescuable
@@ -16,6 +17,7 @@ from hamkeep.daemon.records.folders import INBOX, Copy
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.moves import MoveKind
 from hamkeep.daemon.rules.fingerprint import fingerprint
+from hamkeep.daemon.runtime.rehearsal import scratch_folders
 from hamkeep.daemon.session import Session
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.daemon.sync.poller import Scope
@@ -25,7 +27,7 @@ Way = tuple[list[Copy], MoveKind, str]
 
 _MOST_MATCHES = 200
 _LONGEST_QUERY = 1000
-_OWN_FILES = (f"{DATABASE}*", "*model.n*", DAEMON_LOCK, "turn.lock", "oauth.*")
+_OWN_FILES = (f"{DATABASE}*", "*model.n*", DAEMON_LOCK, MAILBOX_LOCK, "oauth.*")
 
 
 def search(state: AccountState, query: str) -> list[Record]:
@@ -157,6 +159,8 @@ def stored_accounts(config: Config) -> dict[str, Path]:
 
 def forget(folder: Path) -> None:
     """Only hamkeep's own files go, in case the folder holds others."""
+    for scratch in scratch_folders(folder):
+        shutil.rmtree(scratch, ignore_errors=True)
     if not folder.exists():
         return
     if is_locked(folder / DAEMON_LOCK):
@@ -165,6 +169,9 @@ def forget(folder: Path) -> None:
         SpamPool(folder.parent).withdraw(folder.name)
         for path in [path for pattern in _OWN_FILES for path in folder.glob(pattern)]:
             path.unlink(missing_ok=True)
+        # Version 0.1 left these, with a model or tokens in them, if it was killed while writing.
+        for draft in folder.glob(".writing-*"):
+            shutil.rmtree(draft, ignore_errors=True)
     if not any(folder.iterdir()):
         folder.rmdir()
 

@@ -21,7 +21,7 @@ from hamkeep.daemon.learning.offering import Offering
 from hamkeep.daemon.records.folders import INBOX
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.moves import Move
-from hamkeep.daemon.rules.sender_history import fate_of
+from hamkeep.daemon.rules.sender_history import with_fate
 from hamkeep.daemon.sync.fetcher import Fetcher
 from hamkeep.daemon.sync.poller import Poller, Scope
 from hamkeep.daemon.sync.recorder import Recorder
@@ -109,7 +109,8 @@ class Session:
     def carry_out(self, moves: Sequence[Move]) -> None:
         """Make moves that are in the journal, and see them land."""
         self.mover.send(moves)
-        # All folders, so that a copy found in one of them later is known to be younger.
+        # Poll all folders now, so that a copy found in one later is known to date from after
+        # the move, and can count as the user's rescue.
         self.poller.poll(Scope.ALL)
         while self.state.store.copies.urgent_left(self.state.clock()):
             self._take_arrivals()
@@ -140,7 +141,7 @@ class Session:
                 intended = self._intend(after) if after.stage == "pending" else []
                 if after.stage == "pending" and not intended:
                     after = after._replace(stage="done")
-                self.state.store.messages.update(before, after._replace(fate=fate_of(after)))
+                self.state.store.messages.update(before, with_fate(after))
                 moves += intended
                 self._log_verdict(after)
                 if after.stage == "held":

@@ -1,4 +1,4 @@
-"""Finding mail that has arrived and has not been judged, so that no stop goes unnoticed."""
+"""Finding mail that has arrived and has not been judged, so that the user can be told."""
 
 from collections.abc import Iterator
 
@@ -56,7 +56,7 @@ def _unreadable(state: AccountState) -> Iterator[tuple[float, str]]:
 
 
 def _pending(state: AccountState) -> Iterator[tuple[float, str]]:
-    """Before the first model nothing is owed: `status` then says what the training waits for."""
+    """Waiting for the first model is no problem: `status` says what the training lacks."""
     store = state.store
     pending = store.messages.pending("filtered", _MOST_COUNTED, but=())
     waiting = [r for r in pending if r.judged_at is None] + store.messages.unscored(_MOST_COUNTED)

@@ -142,7 +142,7 @@ class Mover:
         elif move.step == "sent" and self._clock() - move.at < _LATE_COPY_SECONDS:
             return
         elif move.step == "sent" or passed_through:
-            # Trying again could pile up copies.
+            # The server may have made the copy after all, and each new try could add another.
             self._give_up(move)
             target_name = printable(move.target)
             self._log.warning("did not find %s in %s", describe(record), target_name)
@@ -156,7 +156,7 @@ class Mover:
         self._recorder.save(record, record._replace(stage="done"))
 
     def _may_remove(self, move: Move, source: Copy) -> bool:
-        """Only while the checked copy is still there, and the user has not touched the original."""
+        """Only if the copy is still in the target, and the user has not touched the original."""
         copies = self._store.copies.of(move.message)
         safe = any(copy.folder == move.target and not copy.deleted for copy in copies)
         if source.deleted:

@@ -55,7 +55,7 @@ class OverrideLookup:
         self._refresh_impostors()
 
     def prepare_some(self) -> bool:
-        """Do some of the work that would else delay a verdict. Returns whether any is left."""
+        """Do some of the work that would otherwise delay a verdict. Returns whether any is left."""
         keep_routes_current(self._store, self._state.clock())
         if self._likeness.index_some():
             self._impostors_at = 0
@@ -71,7 +71,7 @@ class OverrideLookup:
         listing = listing_of(sender, self._state.sender_lists(), history.is_genuine)
         arrived_at = record.received_at if record else self._state.clock()
         is_reply = self._cites_own_mail(message.references, arrived_at - REPLY_SECONDS)
-        # A firm's real notice is what a phishing message copies, word for word.
+        # Phishing copies a firm's notices. Junking such a copy must not condemn the real ones.
         may_be_copied = route.authenticated and history.is_familiar and not history.is_known
         imitated = namesake = None
         if self._impostors and not history.vouches and listing != "allow":

@@ -17,7 +17,7 @@ def update_read_marks(
         return
     records = (store.messages.get(move.message) for move in landed)
     uids = []
-    # Noted first, or the flag would pass for the user's having checked the move.
+    # Stored before the flag is set, or the next poll would think that the user had read it.
     with store.transaction():
         for record in records:
             if record.marked_read or (marking and not record.read):

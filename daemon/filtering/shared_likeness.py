@@ -7,7 +7,8 @@ from hamkeep.daemon.filtering.likeness import Likeness
 from hamkeep.daemon.learning.shared_spam import other_accounts
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.times import DAY
-from hamkeep.daemon.rules.sharing import is_voted_spam, party_of
+from hamkeep.daemon.rules.sender_history import party_of
+from hamkeep.daemon.rules.sharing import is_voted_spam
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.trainer.checks.forgery import Route
 from hamkeep.trainer.checks.near_duplicates import Sketch, are_twins, search_keys, sketch
@@ -70,16 +71,12 @@ class SharedLikeness:
         return any(
             record.read
             or record.place == "filed"
-            or not (known := self._sketch(record.id))
+            or not (known := self._own.sketch_of(record.id))
             or not are_twins(body, known)
             for record in earlier
             if record.id != but
         )
 
     def _read_search_keys(self, message: int) -> list[int]:
-        body = self._sketch(message)
+        body = self._own.sketch_of(message)
         return search_keys(body) if body else []
-
-    def _sketch(self, message: int) -> Sketch | None:
-        content = self._store.extracts.get(message)
-        return sketch(content) if content else None

@@ -23,7 +23,7 @@ _TEXT = (
     "This one stands back, and moves only the spam that the other has left for half a minute. "
     "Stop one of the two."
 )
-# Random, so that two that both stand back do not meet again.
+# Random, so that two hamkeeps that both stand back do not collide again.
 _DELAY_SECONDS = (15, 45)
 # The other's copy may land a little after ours.
 _SETTLING_SECONDS = 2
@@ -88,7 +88,7 @@ class Standby:
         yield judged[: spam[_TRIAL]]
         if self.is_active == was_active:
             if not self._server_tells_uids:
-                # The trial may have been another's work, which will then get to the rest first.
+                # Another filter may have moved the first part. If so, let it move the rest too.
                 time.sleep(_SETTLING_SECONDS)
             rest = judged[spam[_TRIAL] :]
             yield [pair for pair in rest if self._store.messages.get(pair[0].id) == pair[0]]

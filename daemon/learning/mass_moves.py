@@ -2,7 +2,7 @@
 
 from hamkeep.daemon.records.messages import MassMove, Record
 from hamkeep.daemon.rules.mass_moves import check_mass_move
-from hamkeep.daemon.rules.sender_history import fate_of
+from hamkeep.daemon.rules.sender_history import with_fate
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.scores import unbiased_scores
 from hamkeep.trainer.features.extraction import batches
@@ -21,7 +21,7 @@ def check_mass_moves(store: Store) -> None:
                 if record.mass_move == "unchecked":
                     outcome = checked.get(record.id, "unsure") if model else "no_model"
                     after = record._replace(mass_move=outcome)
-                    store.messages.update(record, after._replace(fate=fate_of(after)))
+                    store.messages.update(record, with_fate(after))
 
 
 def _checked(store: Store, model: Model, records: list[Record]) -> dict[int, MassMove]:

@@ -30,12 +30,13 @@ from hamkeep.trainer.training.comparison import clearly_worse
 from hamkeep.trainer.training.examples import Example, LabelSource, NotEnoughMail
 from hamkeep.trainer.training.pipeline import Training, train
 
+_LOCK = "training.lock"  # One for all accounts, as a training can take a gigabyte of memory.
 _MOST_COMPARED = 2000
 
 
 def retrain(state: AccountState) -> str:
     """Returns what came of it, in words."""
-    with locked(state.config.state_dir / "training.lock"):
+    with locked(state.config.state_dir / _LOCK):
         inputs = current_inputs(state)
         keep_routes_current(state.store, state.clock())
         check_mass_moves(state.store)
@@ -57,7 +58,7 @@ def retrain(state: AccountState) -> str:
 
 def restore_previous_model(state: AccountState) -> str:
     """Swap the model with the one before it."""
-    with locked(state.config.state_dir / "training.lock"):
+    with locked(state.config.state_dir / _LOCK):
         model = state.store.models.previous()
         _take(state, model, state.store.metadata.previous_model_at or state.clock())
         state.store.metadata.training_inputs = current_inputs(state)

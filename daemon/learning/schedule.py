@@ -6,7 +6,7 @@ from hamkeep.daemon.learning.shared_spam import has_learned_withdrawn_spam, has_
 from hamkeep.daemon.records.times import HOUR, MINUTE
 from hamkeep.daemon.store.metadata import TrainingInputs
 
-# Corrections act at once through trust and likeness; this lets a run of them share one training.
+# Corrections act at once through sender history and likeness, so several can share one training.
 _AFTER_CORRECTIONS = 15 * MINUTE
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hamkeep.daemon.account import AccountState
-from hamkeep.daemon.records.messages import Record
+from hamkeep.daemon.records.messages import GOOD_FATES, Record
 from hamkeep.daemon.records.senders import LearnedBoundary
 from hamkeep.daemon.records.times import DAY
 from hamkeep.daemon.rules.sender_history import (
@@ -78,7 +78,7 @@ def keep_routes_current(store: Store, now: float) -> None:
 def _sample(store: Store) -> Iterator[tuple[Message, bool]]:
     records = store.messages.with_fate("kept", _GOOD_SAMPLED)
     records += store.messages.with_extracts(_ANY_SAMPLED)
-    for message, is_good in {r.id: fate_of(r) in ("kept", "rescued") for r in records}.items():
+    for message, is_good in {r.id: fate_of(r) in GOOD_FATES for r in records}.items():
         if content := store.extracts.get(message):
             yield content, is_good
 

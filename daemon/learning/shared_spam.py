@@ -5,9 +5,9 @@ from itertools import cycle, islice
 
 from hamkeep.daemon.account import AccountState
 from hamkeep.daemon.rules.redelivery import Arrival, arrival_of, as_delivered, usual_recipient
-from hamkeep.daemon.rules.sender_history import boundary_of
+from hamkeep.daemon.rules.sender_history import boundary_of, party_of
 from hamkeep.daemon.rules.sender_lists import listing_of
-from hamkeep.daemon.rules.sharing import MOST_LEARNED, party_of
+from hamkeep.daemon.rules.sharing import MOST_LEARNED
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.trainer.mail.message import Message

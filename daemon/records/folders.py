@@ -12,7 +12,7 @@ Role = Literal[
 
 
 class FolderStatus(NamedTuple):
-    """A folder's counters. While they stand still, so does the folder."""
+    """A folder's counters. If none has changed, no message has come or gone."""
 
     uidvalidity: int
     uidnext: int
@@ -74,7 +74,7 @@ class Change:
     folder: str
     role: Role
     status: FolderStatus
-    # Read anew, so that what it holds says nothing about moves.
+    # The folder is new or renumbered, so what is found in it is no sign of a move.
     from_scratch: bool = False
     found: dict[int, MessageInfo] = field(default_factory=dict)
     flags: dict[int, Flags] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from hamkeep.trainer.scoring.verdict import Reason, Verdict
 
 # Where a message last was, Trash apart. `unclear`: in and out of Junk, in an unknown order.
 Place = Literal["delivered", "filed", "junk", "unsure", "unclear"]
-# `new` came into a filtered folder under hamkeep's eyes; `provider` was junked by another filter.
+# `new` arrived in a filtered folder since the first start. `provider`: junked by another filter.
 Origin = Literal["new", "history", "provider", "own"]
 # The last thing the user said about a message. `kept`: answered or flagged.
 Correction = Literal["junked", "trapped", "rescued", "kept", "taken_back"]
@@ -15,6 +15,8 @@ Correction = Literal["junked", "trapped", "rescued", "kept", "taken_back"]
 MassMove = Literal["unchecked", "agreed", "unsure", "disputed", "no_model"]
 # What a message adds to its sender's history. `found_in_junk`: nobody saw who put it there.
 Fate = Literal["kept", "rescued", "junked", "mass_junked", "found_in_junk"]
+GOOD_FATES: tuple[Fate, ...] = ("kept", "rescued")
+JUNKED_FATES: tuple[Fate, ...] = ("junked", "mass_junked")
 # `pending`: to be judged, or in Junk to be considered for rescue. `unscored`: waiting for a model.
 # `held`: it would have been moved, but moving was off.
 Stage = Literal["pending", "unscored", "held", "done"]

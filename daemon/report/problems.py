@@ -1,4 +1,4 @@
-"""What has gone wrong, and what to do about it. A title never quotes anyone."""
+"""What has gone wrong, and what to do about it. Titles hold no text from mail or servers."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -10,9 +10,9 @@ from hamkeep.daemon.records.times import DAY, MINUTE, WEEK
 
 MASS_SIZE = 50
 MASS_SECONDS = 2 * MINUTE
-# Fewer messages make a mass where something else suggests a slip.
+# A smaller move counts as a mass move too, if something else suggests that it is a slip.
 _SMALL_MASS_SIZE = 10
-# One sender's mail, or one campaign, is what a user does pick out and move on purpose.
+# A slip takes along mail of several senders and subjects. One campaign is moved on purpose.
 _KINDS_IN_A_SLIP = 3
 # Halfway to typical good mail. Next to no spam scores this low.
 CLEARLY_GOOD = -0.5
@@ -57,11 +57,11 @@ def check_mass_move(
 
 
 def believed(record: Record) -> Record:
-    """The record that labels and histories go by: without a mass move that does not count."""
+    """The record as labels and histories see it: a mass move in doubt is left out."""
     if record.mass_move in (None, "agreed", "no_model"):
         return record
     before = record.before_move
-    # Mail that hamkeep moved and the user took back must not pass for spam on the model's word.
+    # If the user took back what hamkeep had moved, ignoring that would teach the model its mistake.
     overrules_hamkeep = record.place != "junk" and record.moved_at is not None
     if record.mass_move != "unsure" and before and before.place and not overrules_hamkeep:
         return believed(undone(record, before))

@@ -10,12 +10,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hamkeep.config.text import printable
-from hamkeep.daemon.records.messages import Fate, Record
+from hamkeep.daemon.records.messages import GOOD_FATES, JUNKED_FATES, Fate, Record
 from hamkeep.daemon.records.senders import LearnedBoundary, PastMessage
 from hamkeep.daemon.records.times import WEEK
 from hamkeep.daemon.rules.mass_moves import believed
 from hamkeep.trainer.checks.forgery import Route, is_forged_for_certain, is_genuine, route_of
-from hamkeep.trainer.mail.domains import domain_of, is_shared_domain
+from hamkeep.trainer.mail.domains import domain_of, is_shared_domain, normalise_address
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
 
@@ -24,8 +24,6 @@ _JUNKED_BY_THE_UNWANTED = 2
 # Spam that is read and left in one sitting must not make its sender a regular.
 _OVER_TIME = WEEK
 _LONGEST_NAME = 100
-_GOOD: tuple[Fate, ...] = ("kept", "rescued")
-_JUNKED: tuple[Fate, ...] = ("junked", "mass_junked")
 
 
 class Standing(StrEnum):
@@ -81,6 +79,11 @@ def fate_of(record: Record) -> Fate | None:
     return "found_in_junk" if record.origin == "history" and record.moved_at is None else None
 
 
+def with_fate(record: Record) -> Record:
+    """Call on a record that has changed, before it is saved."""
+    return record._replace(fate=fate_of(record))
+
+
 def with_sender(record: Record, message: Message, boundary: TrustBoundary) -> Record:
     """The record, with what the message tells of who sent it."""
     route = route_of(message, boundary)
@@ -96,6 +99,12 @@ def boundary_of(learned: LearnedBoundary | None) -> TrustBoundary:
     return TrustBoundary.from_json(learned.boundary_json) if learned else UNKNOWN_BOUNDARY
 
 
+def party_of(address: str) -> str:
+    """Whom an address stands for: its domain, unless that is a mail provider's."""
+    domain = domain_of(address)
+    return normalise_address(address) if is_shared_domain(domain) else domain
+
+
 def group_of(address: str, route: Route) -> str | None:
     if route.authenticated and not is_shared_domain(address.rpartition("@")[2]):
         return domain_of(address)
@@ -104,13 +113,13 @@ def group_of(address: str, route: Route) -> str | None:
 
 def sender_history(address: str, route: Route, own: Past, group: Past) -> SenderHistory:
     """`own` is the past of the address, and `group` that of `group_of` the message."""
-    good = [past for past in own.mail if past.fate in _GOOD]
+    good = [past for past in own.mail if past.fate in GOOD_FATES]
     routes = _known_routes(good)
     # Junking a forgery says nothing against the sender.
     junked = [
         past
         for past in own.mail
-        if past.fate in _JUNKED
+        if past.fate in JUNKED_FATES
         and is_genuine(past.route, address, routes)
         and (past.route.authenticated or not route.authenticated)
     ]
@@ -126,7 +135,9 @@ def sender_history(address: str, route: Route, own: Past, group: Past) -> Sender
         return history._replace(standing=Standing.UNWANTED)
     if junked or _sends_both_kinds(group.mail):
         return history
-    shared = _standing([past for past in group.mail if past.fate in _GOOD], (), group.written_at)
+    shared = _standing(
+        [past for past in group.mail if past.fate in GOOD_FATES], (), group.written_at
+    )
     if shared == Standing.STRANGER:
         return history
     return history._replace(standing=shared, group=group_of(address, route))
@@ -182,8 +193,8 @@ def _may_share_a_sender(address: str, route: Route, junked: Route) -> bool:
 
 def _sends_both_kinds(mail: Sequence[PastMessage]) -> bool:
     """Then the group's addresses are told apart."""
-    wanted = {past.sender for past in mail if past.fate in _GOOD}
+    wanted = {past.sender for past in mail if past.fate in GOOD_FATES}
     return any(
-        past.fate in _JUNKED or (past.fate == "found_in_junk" and past.sender not in wanted)
+        past.fate in JUNKED_FATES or (past.fate == "found_in_junk" and past.sender not in wanted)
         for past in mail
     )

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.senders import Vote
+from hamkeep.daemon.rules.sender_history import party_of
 from hamkeep.trainer.checks.forgery import Route
 from hamkeep.trainer.checks.near_duplicates import Sketch, are_twins
-from hamkeep.trainer.mail.domains import domain_of, is_shared_domain, normalise_address
 from hamkeep.trainer.mail.headers import LIST_FIELDS
 from hamkeep.trainer.mail.message import Message
 
@@ -27,12 +27,6 @@ ISSUES_OF_A_NEWSLETTER = 3
 def quota(accounts: int) -> int:
     """How many spams, and how many votes, each account may have in the pool."""
     return min(max(_POOL_SIZE // accounts, _LEAST_QUOTA), MOST_LEARNED)
-
-
-def party_of(address: str) -> str:
-    """Whom an address stands for: its domain, unless that is a mail provider's."""
-    domain = domain_of(address)
-    return normalise_address(address) if is_shared_domain(domain) else domain
 
 
 def party_hash(address: str) -> int:
@@ -63,7 +57,7 @@ def is_mailing(message: Message) -> bool:
 def is_voted_spam(body: Sketch, sender: str, route: Route, votes: Iterable[Vote]) -> bool:
     """Whether enough people have junked twins of a message."""
     if route.authenticated and "@" not in party_of(sender):
-        # A firm's real notice is what a phishing message copies, word for word.
+        # Phishing copies a firm's notices, so only votes on the firm's own mail count against it.
         firm = party_hash(sender)
         votes = (vote for vote in votes if vote.party == firm)
     voters: set[str] = set()

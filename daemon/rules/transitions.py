@@ -220,13 +220,16 @@ def _crossed(record: Record, copy: Copy, place: Place, correction: Correction) -
 
 
 def _slip_undone(record: Record, before: BeforeMove, copy: Copy) -> Record:
-    # Only an ordinary folder leaves open whether the user had filed the message there.
+    # Mail in an ordinary folder may have been filed or delivered there, so keep what was known.
     is_as_before = before.place == "unclear" or (before.place, copy.role) == ("filed", "ordinary")
     return undone(record, before)._replace(place=before.place if is_as_before else _place_of(copy))
 
 
 def _may_predate_junk(record: Record, copy: Copy, real: Sequence[Copy]) -> bool:
-    """Still in Junk, and `copy` can be from before that: a server-side rule's, or a backup."""
+    """Whether the message is still in Junk, and `copy` may be older than its move there.
+
+    Such a copy is a backup or the work of a server-side rule, and no rescue.
+    """
     set_aside_at = record.corrected_at or record.first_seen
     return copy.absent_at < set_aside_at and any(map(_is_set_aside, real))
 
@@ -250,7 +253,7 @@ def _just_deleted(record: Record, copy: Copy) -> bool:
 
 
 def _real(copies: Sequence[Copy]) -> list[Copy]:
-    """The copies that the user would say the message is."""
+    """Without those that are deleted, in Trash, or in a view such as All Mail."""
     return [copy for copy in copies if not copy.deleted and copy.role not in ("all", "trash")]
 
 

@@ -13,7 +13,7 @@ from hamkeep.daemon.filtering.backlog import note_unjudged_mail
 from hamkeep.daemon.imap.errors import DownloadBrokeOff, Throttled
 from hamkeep.daemon.records.incidents import IncidentKind
 from hamkeep.daemon.records.times import HOUR, Clock
-from hamkeep.daemon.runtime.jobs import JOBS, REPORT, TRAINING, Job
+from hamkeep.daemon.runtime.jobs import REPORT, TRAINING, Job
 from hamkeep.daemon.runtime.maintenance import prune_state, update_schedules
 from hamkeep.daemon.runtime.outages import (
     end_outages,
@@ -104,9 +104,7 @@ def _one_pass(state: AccountState, dry_run: bool, progress: Progress) -> None:
             state.log.error("%s", failure)
         raise
     note_unjudged_mail(state)
-    for job in JOBS:
-        if job is not TRAINING:
-            failures += _do_if_due(job, state)
+    failures += _do_if_due(REPORT, state)
     lasting = state.store.incidents.all_lasting()
     failures += [each.text for each in lasting if each.kind in _REFUSALS]
     if failures:

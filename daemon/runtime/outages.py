@@ -17,7 +17,7 @@ class Stopped(Exception):
 
 def note_outage(state: AccountState, error: Exception) -> None:
     if isinstance(error, Stopped | sqlite3.Error | OSError):
-        return  # No failure, or one of the very disk that it would be written to.
+        return  # Either nothing failed, or the disk did, and nothing can be recorded.
     if isinstance(error, DownloadBrokeOff):
         return  # It is reported with the message, if it happens again.
     kind, text, now = _kind_of(error), str(error), state.clock()

@@ -1,5 +1,6 @@
 """The daemon's own polls, tried on a scratch state, to see whether they work on this server."""
 
+import glob
 import logging
 import os
 import tempfile
@@ -32,7 +33,7 @@ def rehearse(config: Config, account: Account, client: Client) -> Rehearsal:
     """Changes nothing on the server. Raises whatever would keep the daemon from filtering."""
     log, logged = logging.Logger("rehearsal", logging.WARNING), BufferingHandler(_MOST_WARNINGS)
     log.addHandler(logged)
-    with _scratch_folder(config.state_dir) as scratch:
+    with _scratch_folder(config.state_dir, account.name) as scratch:
         settings = {"state_dir": Path(scratch), "history_messages": _MESSAGES_A_FOLDER}
         with open_account(config.model_copy(update=settings), account) as state:
             state.log = log
@@ -53,11 +54,20 @@ def rehearse(config: Config, account: Account, client: Client) -> Rehearsal:
     return Rehearsal(folders, list(dict.fromkeys(each.getMessage() for each in logged.buffer)))
 
 
-def _scratch_folder(state_dir: Path) -> tempfile.TemporaryDirectory[str]:
+def scratch_folders(state_folder: Path) -> list[Path]:
+    """Those that a killed rehearsal of this account has left. They hold extracts of its mail."""
+    return list(state_folder.parent.glob(f"{glob.escape(_scratch_prefix(state_folder.name))}*"))
+
+
+def _scratch_prefix(name: str) -> str:
+    return f".rehearsal={name}="  # No name has a = in it.
+
+
+def _scratch_folder(state_dir: Path, name: str) -> tempfile.TemporaryDirectory[str]:
     """Beside the real state if possible, as a container may have no other place to write."""
     try:
         parent = state_dir if os.access(state_dir, os.W_OK) else None
-        return tempfile.TemporaryDirectory(prefix=".hamkeep-", dir=parent)
+        return tempfile.TemporaryDirectory(prefix=_scratch_prefix(name), dir=parent)
     except OSError as error:
         raise HamkeepError(
             f"cannot try a poll, for want of a folder to write in ({error.strerror}). "

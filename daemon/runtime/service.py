@@ -17,7 +17,7 @@ from hamkeep.daemon.runtime.once import Progress
 from hamkeep.daemon.runtime.supervisor import Supervisor
 from hamkeep.systemd.notify import notify, watchdog_seconds
 
-# Longer than any wait of a healthy mail loop, a silent server's time-out included.
+# Longer than any wait of a healthy worker, a silent server's time-out included.
 _LONGEST_SILENCE = 5 * MINUTE
 _TICK_SECONDS = 5.0
 _OPEN_FILES = 65_536

@@ -133,7 +133,7 @@ class Worker(threading.Thread):
                 self._log.debug("polled, and found %s", "changes" if changed else "nothing new")
                 self._note_connected(state)
                 busy = self._work(session)
-                # Only now, or a fault in the work would look like a run of short outages.
+                # After the work, or a fault that recurs in it would count as many short outages.
                 end_outages(state)
                 unsettled = unsettled or changed or scope > Scope.WATCHED
                 if unsettled and (not busy or time.monotonic() >= jobs_at):

@@ -1,4 +1,4 @@
-"""The local picture of the server: folders, and the UIDs followed in each.
+"""What is stored of the server: its folders, and the UIDs followed in each.
 
 Copies with no message yet are the queue of what is still to be read.
 """
@@ -10,8 +10,8 @@ from hamkeep.daemon.store.database import Database
 
 _UNREAD = "message IS NULL AND retry_at <= ?"
 _NEWS = "(arrived OR fresh)"
-# A copy flagged \Deleted is where a message was before the others. Then comes what bears on a
-# verdict: correspondents, what went into Junk, and only then the mail to be judged.
+# The order of downloads. A copy flagged \Deleted comes first, as it shows where a message was moved
+# from. Sent and Junk come before the mail to be judged, since they can change its verdict.
 _URGENCY = """
     CASE WHEN deleted THEN 0 WHEN role = 'sent' THEN 1 WHEN role = 'junk' THEN 2
     WHEN role = 'filtered' THEN 3 WHEN role = 'trash' THEN 5 WHEN role = 'all' THEN 6 ELSE 4 END

@@ -27,7 +27,7 @@ EVERY_MESSAGE = -1
 
 
 class FolderDiff:
-    """For one poll. It keeps `late`, which says what each folder still owes, up to date."""
+    """For one poll. It keeps `late`, the mail that folders have yet to show, up to date."""
 
     def __init__(
         self, client: Client, copies: Copies, late: dict[str, LateMail], now: float

@@ -124,10 +124,10 @@ class Poller:
             name: owed for name, owed in self._store.metadata.late_mail.items() if name in known
         }
         diff = FolderDiff(self._client, self._store.copies, late, now)
-        # A new folder is the user's filing, unless it may be an old one under another name.
+        # Mail in a new folder was moved there by the user, unless a folder has just been renamed.
         new_folders_are_filing = bool(known) and not gone
         polled, changes, refusals = [], [], {}
-        # The inbox comes last: whatever shows in All Mail by then is found in the inbox too.
+        # The inbox comes last, so that new mail is never seen in All Mail alone.
         for name in sorted(names, key=lambda name: (name == INBOX, name not in known)):
             self._heartbeat()
             try:
@@ -147,7 +147,7 @@ class Poller:
             changes.append(change)
             self._junk_lost_mail |= change.role == "junk" and bool(change.vanished)
         self._note_refusals(refusals, now)
-        # Ahead of the counters, since a gap that they have passed cannot be found again.
+        # Saved before the folders' counters: after a crash between the two, a gap would be lost.
         self._store.metadata.late_mail = {n: owed for n, owed in late.items() if owed != LateMail()}
         if changes or gone or scope != Scope.WATCHED:
             self._recorder.record_poll(polled, changes, gone, now)

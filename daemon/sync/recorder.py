@@ -11,7 +11,7 @@ from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.rules import transitions
 from hamkeep.daemon.rules.mass_moves import MASS_SECONDS, mass_moves_among
 from hamkeep.daemon.rules.new_mail import fresh_uids, perhaps_moved_uids
-from hamkeep.daemon.rules.sender_history import fate_of
+from hamkeep.daemon.rules.sender_history import with_fate
 from hamkeep.daemon.store import Store
 from hamkeep.daemon.store.metadata import LastPoll
 from hamkeep.daemon.store.scores import unbiased_scores
@@ -46,7 +46,7 @@ class Recorder:
             for name in gone:
                 store.folders.drop(name)
             before = {name: folder.polled_at for name, folder in store.folders.all().items()}
-            changes = [self._count_unread_losses(change) for change in changes]
+            changes = [self._count_early_losses(change) for change in changes]
             for change in changes:
                 self._record_folder(change, now)
                 since = last_poll and min(last_poll, now)
@@ -79,7 +79,7 @@ class Recorder:
                 self.save(record, record._replace(mass_move=record.mass_move or "unchecked"))
 
     def save(self, before: Record, after: Record) -> None:
-        self._store.messages.update(before, after._replace(fate=fate_of(after)))
+        self._store.messages.update(before, with_fate(after))
         is_history = before.place is None and after.correction != "junked"
         if is_history or _users_word(before) == _users_word(after):
             return
@@ -88,8 +88,8 @@ class Recorder:
         if after.correction and (after.corrected_at or 0) > (before.corrected_at or 0):
             self._log.info("%s: %s", CORRECTIONS[after.correction], describe(after))
 
-    def _count_unread_losses(self, change: Change) -> Change:
-        """A message that left before it was read has passed through unseen, too."""
+    def _count_early_losses(self, change: Change) -> Change:
+        """A message that left the folder before it was downloaded counts as unseen too."""
         lost = (self._store.copies.get(change.folder, uid) for uid in change.vanished)
         unread = sum(copy is not None and copy.message is None for copy in lost)
         return replace(change, unseen=change.unseen + unread)

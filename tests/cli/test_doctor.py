@@ -1,10 +1,13 @@
 import re
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 from hamkeep.trainer.scoring.model import Summary
 from tests.daemon.smtp_server import Postbox, smtp_server
+from tests.support.command import EXECUTABLE
+from tests.support.waiting import wait_until
 from tests.trainer import servers
 from tests.trainer.made_up import usual_model
 from tests.trainer.small_mail import raw_mail
@@ -156,3 +159,19 @@ def test_one_held_out_message_is_not_falling_short(hamkeep, dovecot_user, lost, 
     summary = Summary(150, 100, 0.97, 0.9, lost / 150, 0.99, 0.001, targets_met=False)
     replace(usual_model(), summary=summary).save(hamkeep.state_dir / "home/model.npz")
     assert ("short of the targets" in hamkeep.run("doctor").stdout) == falls_short
+
+
+def test_forget_removes_the_mail_that_a_killed_doctor_left(
+    hamkeep, dovecot_user, start_proxy, mail
+):
+    dovecot_user.deliver(mail.ham())
+    proxy = start_proxy(dovecot_user.server)
+    hamkeep.configure(dovecot_user.account(name="home", port=proxy.port))
+    hamkeep.state_dir.mkdir()
+    silence = proxy.silence_at("IDLE")
+    with subprocess.Popen([EXECUTABLE, "doctor"], env=hamkeep.env) as doctor:
+        wait_until(lambda: silence.fired)
+        doctor.kill()
+    assert list(hamkeep.state_dir.rglob("state.sqlite"))
+    hamkeep.run("forget", "home")
+    assert list(hamkeep.state_dir.iterdir()) == []

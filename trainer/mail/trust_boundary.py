@@ -23,10 +23,7 @@ from hamkeep.trainer.mail.own_servers import (
 from hamkeep.trainer.mail.received import Hop, is_from_outside
 from hamkeep.trainer.mail.trace import Trace, is_aligned
 
-__all__ = ["SAMPLE_SIZE", "UNKNOWN_BOUNDARY", "TrustBoundary", "learn_boundary"]
-
-SAMPLE_SIZE = 1_000
-"""Enough messages to learn from."""
+__all__ = ["UNKNOWN_BOUNDARY", "TrustBoundary", "learn_boundary"]
 
 _ENOUGH_SENDERS = 3
 _ENOUGH_FOR_A_PROXY = 5
