@@ -16,6 +16,7 @@ from hamkeep.trainer.mail.sources import read_source
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource
 
 # Keeps a training within a gigabyte of memory.
+_USUALLY_ENOUGH = 1000
 _MOST_OF_A_CLASS = 25_000
 _SHARE_DAYS = 90
 _LEAST_FOR_A_SHARE = 200
@@ -34,9 +35,9 @@ def labeller_for(state: AccountState) -> Labeller:
     )
 
 
-def labelled(state: AccountState) -> list[tuple[Record, Label]]:
-    """Oldest first."""
-    labels = list(labeller_for(state).label_all(state.store.messages.with_extracts()))
+def labelled(state: AccountState, newest: int = -1) -> list[tuple[Record, Label]]:
+    """Oldest first. Of all stored mail, or of so many of the newest messages."""
+    labels = list(labeller_for(state).label_all(state.store.messages.with_extracts(newest)))
     ham = [pair for pair in labels if not pair[1].is_spam][:_MOST_OF_A_CLASS]
     spam = [pair for pair in labels if pair[1].is_spam][:_MOST_OF_A_CLASS]
     return sorted(ham + spam, key=lambda pair: (pair[0].received_at, pair[0].id))
@@ -83,7 +84,13 @@ def check_trash(state: AccountState) -> bool:
 
 def shortage(state: AccountState) -> str | None:
     """What a first model still lacks, and the quickest way to supply it from this mailbox."""
-    labels = labelled(state)
+    # Reading all records would leave the daemon megabytes larger, and the newest mostly suffice.
+    # The label of a deleted one depends on what else was deleted with it.
+    newest = [pair for pair in labelled(state, _USUALLY_ENOUGH) if pair[0].deleted_at is None]
+    return _lack(state, newest) and _lack(state, labelled(state))
+
+
+def _lack(state: AccountState, labels: list[tuple[Record, Label]]) -> str | None:
     spam = sum(label.is_spam for _, label in labels)
     missing = []
     if (wanted := MIN_HAM - (len(labels) - spam)) > 0:
