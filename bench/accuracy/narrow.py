@@ -42,16 +42,27 @@ def narrow_mailboxes(ham):
     }
 
 
+def trials():
+    """By title, pairs of good mail of little variety with some spam, and of the mail to judge:
+    spam, and the good mail of other sources."""
+    ham, spam = split(labelled()[:-TRIED])
+
+    def trial(seed, good):
+        known = {source_of(path) for _, path in good}
+        new = [each for each in labelled()[-TRIED:] if each[0] or source_of(each[1]) not in known]
+        return good + Random(seed).sample(spam, len(good) * MIN_SPAM // MIN_HAM), new
+
+    return {
+        title: [trial(seed, good) for seed, good in enumerate(mailboxes)]
+        for title, mailboxes in narrow_mailboxes(ham).items()
+    }
+
+
 def narrow(filters):
-    """Learn good mail of little variety, then judge spam and the good mail of other sources."""
-    learned, tried = labelled()[:-TRIED], labelled()[-TRIED:]
-    ham, spam = split(learned)
-    for title, mailboxes in narrow_mailboxes(ham).items():
+    for title, pairs in trials().items():
         for each in filters:
             rows = []
-            for seed, good in enumerate(mailboxes):
-                each.train(good + Random(seed).sample(spam, len(good) * MIN_SPAM // MIN_HAM))
-                known = {source_of(path) for _, path in good}
-                new = [entry for entry in tried if entry[0] or source_of(entry[1]) not in known]
+            for learned, new in pairs:
+                each.train(learned)
                 rows += judged(each, new)
-            show(f"{title} ({len(mailboxes)})", each, rows)
+            show(f"{title} ({len(pairs)})", each, rows)

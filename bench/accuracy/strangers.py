@@ -5,6 +5,7 @@ from functools import cache
 from bench.accuracy.mailboxes import MAILBOXES, message_at, present_day_mail, split, stored
 from bench.accuracy.walks import judged, show
 from hamkeep.trainer.evaluation.routes import by_routes_of
+from scripts.general_mail.real_mail import is_table_sender
 from tests.trainer.strangers import as_sent
 
 _MADE_UP = {
@@ -18,9 +19,11 @@ _MADE_UP = {
 
 @cache
 def kinds():
-    """The files of each kind of good mail, by its name."""
-    mail = {name: present_day_mail(name) for name in ("letters", "languages", "notices")}
-    mail["newsletters"] = split(present_day_mail("mailbox"))[0][-150:]
+    """The files of each kind of good mail, by its name. None of it built the shipped table."""
+    mail = {name: present_day_mail(name) for name in ("letters", "languages")}
+    for name, folder in (("notices", "notices"), ("newsletters", "mailbox")):
+        ham, _ = split(present_day_mail(folder))
+        mail[name] = [entry for entry in ham if not is_table_sender(message_at(entry[1]))]
     files = {name: [path for _, path in entries] for name, entries in mail.items()}
     return files | {name: list(map(stored, as_sent(kind))) for name, kind in _MADE_UP.items()}
 

@@ -13,16 +13,10 @@ from hamkeep.trainer.mail.trust_boundary import TrustBoundary
 from hamkeep.trainer.scoring.model import Model, Summary
 from hamkeep.trainer.scoring.second_opinion import SecondOpinion
 from hamkeep.trainer.scoring.weighting import TEXT, groups_of
-from hamkeep.trainer.training import label_noise
-from hamkeep.trainer.training.cross_validation import HeldOut, Recipe, validate
+from hamkeep.trainer.training.cross_validation import Recipe, validate
 from hamkeep.trainer.training.dataset import Dataset, build_dataset
 from hamkeep.trainer.training.examples import MIN_HAM, MIN_SPAM, Example, LabelSource, NotEnoughMail
-from hamkeep.trainer.training.threshold import (
-    FirstScores,
-    Targets,
-    first_threshold,
-    second_threshold,
-)
+from hamkeep.trainer.training.threshold import Targets, choose_thresholds
 
 
 @dataclass(frozen=True)
@@ -76,12 +70,8 @@ def train_on(
 
     recipe, held_out = validate(_with_usable_features(dataset, settings), settings.kind)
     first, second = recipe.fit()
-    suspected_spam = held_out.second[spam & (held_out.first > 0)]
-    opinion = SecondOpinion(
-        second.weights.astype(np.float32),
-        second_threshold(held_out.strangers_second, suspected_spam),
-    )
-    threshold = _threshold(recipe, held_out, opinion, targets)
+    threshold, second_threshold = choose_thresholds(recipe, held_out, targets)
+    opinion = SecondOpinion(second.weights.astype(np.float32), second_threshold)
     scores = opinion.combine(held_out.first, held_out.second, threshold)
     is_moved = scores > threshold
     is_spared = (held_out.first > threshold) & ~is_moved
@@ -107,24 +97,6 @@ def _with_usable_features(dataset: Dataset, settings: ModelSettings) -> Dataset:
         is_common = (dataset.feature_counts() > sizes / 2).any(axis=0)
         dataset = dataset.columns(~is_common | (groups_of(dataset.keys) == TEXT))
     return dataset.select(settings.without_families)
-
-
-def _threshold(
-    recipe: Recipe, held_out: HeldOut, opinion: SecondOpinion, targets: Targets
-) -> float:
-    dataset, scores = recipe.dataset, held_out.first
-    ham = dataset.is_user_label & ~dataset.is_spam & ~recipe.is_kept_spam
-    at_risk = np.flatnonzero(ham & (held_out.second > opinion.threshold))
-    rising = at_risk[scores[at_risk].argsort()]
-    highest_of_sender = dict(zip(dataset.sender[rising], scores[rising].tolist(), strict=True))
-    first_scores = FirstScores(
-        ham=scores[ham],
-        at_risk=list(highest_of_sender.values()),
-        typical_spam=label_noise.spam_quantile(dataset, scores, 0.5),
-        strangers=held_out.strangers_first,
-        kept_spam=int(recipe.is_kept_spam.sum()),
-    )
-    return first_threshold(first_scores, targets.allowed_loss)
 
 
 def _summary(ham_moved: Mask, spam_moved: Mask, spam_spared: Mask, targets: Targets) -> Summary:

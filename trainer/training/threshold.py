@@ -13,6 +13,8 @@ import numpy as np
 from scipy.special import bdtr
 
 from hamkeep.trainer.features.keys import Floats
+from hamkeep.trainer.training.cross_validation import HeldOut, Recipe
+from hamkeep.trainer.training.label_noise import spam_quantile
 
 # At this share of the way from the median good message to the median spam, the usual loss is met.
 _USUAL_LOSS, _USUAL_FRACTION = 0.001, 0.6
@@ -58,6 +60,26 @@ class FirstScores:
     """How much presumed good mail was set aside as spam, and so is not in `ham`."""
 
 
+def choose_thresholds(recipe: Recipe, held_out: HeldOut, targets: Targets) -> tuple[float, float]:
+    """For the first opinion, and for the second."""
+    dataset, scores = recipe.dataset, held_out.first
+    suspected_spam = dataset.is_measured & dataset.is_spam & (scores > 0)
+    second = _second_threshold(held_out.strangers_second, held_out.second[suspected_spam])
+
+    ham = dataset.is_user_label & ~dataset.is_spam & ~recipe.is_kept_spam
+    at_risk = np.flatnonzero(ham & (held_out.second > second))
+    rising = at_risk[scores[at_risk].argsort()]
+    highest_of_sender = dict(zip(dataset.sender[rising], scores[rising].tolist(), strict=True))
+    first_scores = FirstScores(
+        ham=scores[ham],
+        at_risk=list(highest_of_sender.values()),
+        typical_spam=spam_quantile(dataset, scores, 0.5),
+        strangers=held_out.strangers_first,
+        kept_spam=int(recipe.is_kept_spam.sum()),
+    )
+    return first_threshold(first_scores, targets.allowed_loss), second
+
+
 def first_threshold(scores: FirstScores, loss: float) -> float:
     """The score above which about `loss` of the good mail lies."""
     typical_ham, count = float(np.median(scores.ham)), len(scores.ham)
@@ -75,7 +97,7 @@ def first_threshold(scores: FirstScores, loss: float) -> float:
     return max(expected, for_own_mail, for_strangers, _LEAST_THRESHOLD)
 
 
-def second_threshold(strangers: Floats, spam: Floats) -> float:
+def _second_threshold(strangers: Floats, spam: Floats) -> float:
     """Above nearly all of strangers' mail, and up to zero if that costs next to no spam."""
     affordable = min(np.quantile(spam, _SPAM_WORTH_SAFETY), 0) if len(spam) else 0
     return float(max(np.quantile(strangers, _SPARED_BY_SECOND), affordable))
