@@ -30,10 +30,11 @@ CHANGES = {
     "fraction 0.7": {"_USUAL_FRACTION": 0.7},
     "no margin for few messages": {"_SAFETY_MARGIN": 0},
     "own mail never raises it": {"_losses_by_chance": lambda messages, _: messages},
-    "strangers never raise it": {"_SPARED_BY_FIRST": 0},
+    "strangers never raise it": {"_threshold_for_strangers": lambda *_: 0},
+    "up to half the spam given up": {"_MOST_SPAM_GIVEN_UP": 0.5},
     "second spares 99%": {"_SPARED_BY_SECOND": 0.99},
-    "second not raised to zero": {"_SPAM_WORTH_SAFETY": 0},
-    "no second opinion": {"_second_threshold": lambda *_: -np.inf},
+    "second spares 99.8%": {"_SPARED_BY_SECOND": 0.998},
+    "no second opinion": {"_second_threshold": lambda _: -np.inf, "_STRANGERS_FACTOR": 1},
 }
 
 

@@ -44,7 +44,6 @@ class HeldOut(NamedTuple):
 
     first: Floats
     second: Floats
-    """Worked out only where the first is above zero, as it changes nothing elsewhere."""
     strangers_first: Floats
     strangers_second: Floats
 
@@ -81,16 +80,18 @@ class Recipe:
 
     def _held_out(self, chosen: Indexes, fold_of: Indexes, folds: int) -> HeldOut:
         first, second = np.zeros((2, len(self.dataset)))
-        strangers = []
+        strangers_first, strangers_second = [], []
         for fold in range(folds):
             held = chosen[fold_of == fold]
             learned, held_strangers = self.strangers.split(fold, folds)
             first_fit, second_fit = self._fit(~np.isin(np.arange(len(first)), held), learned)
-            first[held] = first_fit.score(self.dataset.rows(held))
-            suspects = held[first[held] > 0]
-            second[suspects] = second_fit.score(self.dataset.rows(suspects))
-            strangers.append(held_strangers.score(self.dataset, first_fit, second_fit))
-        return HeldOut(first[chosen], second[chosen], *np.concatenate(strangers).T)
+            part = self.dataset.rows(held)
+            first[held], second[held] = first_fit.score(part), second_fit.score(part)
+            strangers_first += [held_strangers.score(first_fit)]
+            strangers_second += [held_strangers.score_dressed(self.dataset, second_fit)]
+        return HeldOut(
+            first[chosen], second[chosen], *map(np.concatenate, (strangers_first, strangers_second))
+        )
 
 
 def validate(dataset: Dataset, kind: ModelKind) -> tuple[Recipe, HeldOut]:

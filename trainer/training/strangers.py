@@ -47,11 +47,13 @@ class Strangers:
         weights = solve("svm", values, first.keys, is_spam, np.ones(len(is_spam)), _REGULARISATION)
         return Fit(first.keys, first.scales, weights)
 
-    def score(self, dataset: Dataset, first: Fit, second: Fit) -> Floats:
-        """A row for each example, and a column for each opinion."""
-        examples = self._dressed_like(_at_most(_MOST_SPAM, dataset.is_spam, dataset), dataset)
-        values = weigh_matrix(examples, first.keys, first.scales)
-        return np.asarray(values @ np.column_stack([first.weights, second.weights]))
+    def score(self, opinion: Fit) -> Floats:
+        return _scores(self.matrix, opinion)
+
+    def score_dressed(self, dataset: Dataset, opinion: Fit) -> Floats:
+        """In the forms that the second opinion learns, which are harder to tell from spam."""
+        spam = _at_most(_MOST_SPAM, dataset.is_spam, dataset)
+        return _scores(self._dressed_like(spam, dataset), opinion)
 
     def _dressed_like(self, spam: sparse.csr_array, dataset: Dataset) -> sparse.csr_array:
         """Copies of the messages, each with some kinds of feature taken from one of the spams."""
@@ -70,6 +72,10 @@ class Strangers:
 
 def is_outside_ham(dataset: Dataset) -> Mask:
     return dataset.is_from(LabelSource.OUTSIDE) & ~dataset.is_spam
+
+
+def _scores(examples: sparse.csr_array, opinion: Fit) -> Floats:
+    return np.asarray(weigh_matrix(examples, opinion.keys, opinion.scales) @ opinion.weights)
 
 
 def _at_most(count: int, chosen: Mask, dataset: Dataset) -> sparse.csr_array:

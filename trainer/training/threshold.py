@@ -21,10 +21,12 @@ _USUAL_LOSS, _USUAL_FRACTION = 0.001, 0.6
 _FRACTION_PER_TENFOLD = 0.2
 # Over the root of the number of good messages: the fewer there are, the less their median shows.
 _SAFETY_MARGIN = 3.5
-# The share of strangers' good mail that each threshold must spare by itself.
-_SPARED_BY_FIRST, _SPARED_BY_SECOND = 0.55, 0.998
-# The share of spam that may be given up to bring the second threshold up to zero.
-_SPAM_WORTH_SAFETY = 0.005
+# The share of strangers' good mail that the second opinion must spare.
+_SPARED_BY_SECOND = 0.995
+# A second opinion that objects to this share of the user's own good mail cannot be relied on.
+_UNRELIABLE_SHARE = 0.02
+# The first threshold is then so many times a typical stranger's score, within a price in spam.
+_STRANGERS_FACTOR, _MOST_SPAM_GIVEN_UP = 2.5, 0.25
 # These only keep extreme settings from giving a useless threshold.
 _LEAST_THRESHOLD, _LEAST_LOSS, _LEAST_SPAM_SHARE = 0.05, 0.00001, 0.02
 
@@ -55,7 +57,6 @@ class FirstScores:
     One counts for each sender, as a sender is trusted after one rescue.
     """
     typical_spam: float
-    strangers: Floats
     kept_spam: int
     """How much presumed good mail was set aside as spam, and so is not in `ham`."""
 
@@ -63,9 +64,7 @@ class FirstScores:
 def choose_thresholds(recipe: Recipe, held_out: HeldOut, targets: Targets) -> tuple[float, float]:
     """For the first opinion, and for the second."""
     dataset, scores = recipe.dataset, held_out.first
-    suspected_spam = dataset.is_measured & dataset.is_spam & (scores > 0)
-    second = _second_threshold(held_out.strangers_second, held_out.second[suspected_spam])
-
+    second = _second_threshold(held_out)
     ham = dataset.is_user_label & ~dataset.is_spam & ~recipe.is_kept_spam
     at_risk = np.flatnonzero(ham & (held_out.second > second))
     rising = at_risk[scores[at_risk].argsort()]
@@ -74,10 +73,13 @@ def choose_thresholds(recipe: Recipe, held_out: HeldOut, targets: Targets) -> tu
         ham=scores[ham],
         at_risk=list(highest_of_sender.values()),
         typical_spam=spam_quantile(dataset, scores, 0.5),
-        strangers=held_out.strangers_first,
         kept_spam=int(recipe.is_kept_spam.sum()),
     )
-    return first_threshold(first_scores, targets.allowed_loss), second
+    for_strangers = min(
+        _threshold_for_strangers(held_out, float(np.mean(held_out.second[ham] > second))),
+        spam_quantile(dataset, scores, _MOST_SPAM_GIVEN_UP),
+    )
+    return max(first_threshold(first_scores, targets.allowed_loss), for_strangers), second
 
 
 def first_threshold(scores: FirstScores, loss: float) -> float:
@@ -92,15 +94,20 @@ def first_threshold(scores: FirstScores, loss: float) -> float:
     highest = max(sorted(scores.at_risk, reverse=True)[excused:], default=0)
     # A few rescued messages that outscore most spam must not stop all filtering.
     for_own_mail = min(highest, scores.typical_spam)
-
-    for_strangers = float(np.quantile(scores.strangers, _SPARED_BY_FIRST))
-    return max(expected, for_own_mail, for_strangers, _LEAST_THRESHOLD)
+    return max(expected, for_own_mail, _LEAST_THRESHOLD)
 
 
-def _second_threshold(strangers: Floats, spam: Floats) -> float:
-    """Above nearly all of strangers' mail, and up to zero if that costs next to no spam."""
-    affordable = min(np.quantile(spam, _SPAM_WORTH_SAFETY), 0) if len(spam) else 0
-    return float(max(np.quantile(strangers, _SPARED_BY_SECOND), affordable))
+def _second_threshold(held_out: HeldOut) -> float:
+    return max(float(np.quantile(held_out.strangers_second, _SPARED_BY_SECOND)), 0)
+
+
+def _threshold_for_strangers(held_out: HeldOut, own_mail_not_spared: float) -> float:
+    """The less the second opinion can be relied on to spare strangers, the more the first must.
+
+    The second never learns the user's good mail, so that mail tests it as a real stranger's would.
+    """
+    doubt = min(own_mail_not_spared / _UNRELIABLE_SHARE, 1)
+    return float(np.median(held_out.strangers_first)) * (1 + doubt * (_STRANGERS_FACTOR - 1))
 
 
 def _losses_by_chance(messages: int, loss: float) -> int:

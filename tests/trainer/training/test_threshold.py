@@ -10,7 +10,7 @@ HAM = np.random.default_rng(0).normal(-1, 0.3, 2000)
 
 
 def threshold(precision=0.99, ham_loss=0.001, share=0.3, ham=HAM):
-    scores = FirstScores(ham, ham.tolist(), typical_spam=1.0, strangers=np.zeros(1), kept_spam=0)
+    scores = FirstScores(ham, ham.tolist(), typical_spam=1.0, kept_spam=0)
     return first_threshold(scores, Targets(precision, ham_loss, share).allowed_loss)
 
 
