@@ -63,11 +63,11 @@ class Scene:
         run_once(self.config, self.config.accounts[0], clock=self.clock, **options)
         return self
 
-    def spam(self, **fixed):
+    def spam(self, edit=bytes, **fixed):
         """Made-up spam that the model, if any, is sure of: accuracy is tested elsewhere."""
         with self.state() as state:
             model = state.usable_model()
-        candidates = (self.mail.spam(**fixed) for _ in range(200))
+        candidates = (edit(self.mail.spam(**fixed)) for _ in range(200))
         return next(r for r in candidates if not model or model.score(parse(r)) > model.threshold)
 
     def moved_spam(self):

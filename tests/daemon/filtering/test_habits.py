@@ -181,12 +181,13 @@ def test_mail_that_is_read_on_arrival_does_not_vouch_for_itself(blank):
 
 
 def test_a_break_in_does_not_make_a_friend_unwanted_unless_the_spam_goes_on(blank):
+    blank.ahead = -2 * WEEK  # The server takes no date in the future.
     blank.deliver(own_letter(FRIEND), "Sent", age=30 * DAY)
     blank.junk_by_hand(letter(FRIEND, CODE, checks="none", via="botnet.example"))
     assert blank.reasons(letter(FRIEND)) == ["trusted"]
     for body in (PITCH, "Can you buy me a gift card?"):
         blank.junk_by_hand(letter(FRIEND, body))
     assert blank.reasons(letter(FRIEND)) == ["no_model"]
-    blank.ahead += 2 * WEEK
+    blank.ahead = 0
     blank.junk_by_hand(letter(FRIEND, "Are you at your desk?"))
     assert blank.reasons(letter(FRIEND)) == ["unwanted"]

@@ -1,5 +1,7 @@
 """Good mail comes back from the provider's Junk, impostors go there, and neither needs a model."""
 
+import re
+
 import pytest
 
 from hamkeep.daemon.records.times import DAY, HOUR
@@ -46,7 +48,7 @@ def test_what_fails_the_test_stays_and_good_looking_mail_teaches_nothing(known):
         letter(FRIEND, checks="none"),
         letter(FRIEND, checks="fail", via="botnet.example"),
         letter("bob@stranger.example"),
-        known.spam(sender=FRIEND).replace(b"=fail", b"=pass").replace(b"=none", b"=pass"),
+        known.spam(sender=FRIEND, edit=lambda raw: re.sub(b"=(fail|none)", b"=pass", raw)),
     )
     assert [known.user.where(raw) for raw in staying] == [["Junk"]] * 4
     assert known.label(staying[0]) is None

@@ -103,13 +103,17 @@ def test_labels(facts, standing, label):
         ("junk", 0.3, True, "unsure"),
         ("junk", 0.9, True, "agreed"),
         ("junk", -0.3, False, "disputed"),
-        ("filed", -0.3, True, "agreed"),
+        ("filed", -0.3, False, "agreed"),
+        ("filed", -0.3, True, "unsure"),
+        ("filed", -0.9, True, "agreed"),
         ("filed", 0.3, True, "unsure"),
         ("filed", 0.9, True, "disputed"),
     ],
 )
 def test_the_models_word_on_a_mass_move(place, score, was_learned, outcome):
-    assert check_mass_move(record(place=place), score, 0.6, was_learned) == outcome
+    moved = record(place=place)
+    learned = [moved.id] * was_learned
+    assert check_mass_move([moved], {moved.id: score}, 0.6, learned) == {moved.id: outcome}
 
 
 def past(fate, days_ago, route=PASSES, sender=ADDRESS, **facts):

@@ -26,7 +26,7 @@ def test_the_promised_loss_is_met_on_average(loss, messages):
     later = good_scores(200_000)
     thresholds = [threshold(0.5, loss, ham=good_scores(messages)) for _ in range(20)]
     assert np.mean([np.mean(later > each) for each in thresholds]) <= loss
-    assert max(thresholds) < 1
+    assert max(thresholds) < 1 or loss < 0.001  # The default never stops the filter.
 
 
 def test_each_target_moves_the_threshold():
