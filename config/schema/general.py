@@ -32,7 +32,8 @@ class ModelSettings(Section):
 
 class OutsideMail(Section):
     ham: Many[Location] = Field(
-        default=(), description="Good mail: .eml files, folders, Maildirs, mboxes."
+        default=(),
+        description="Kinds of good mail to spare: .eml files, folders, Maildirs, mboxes.",
     )
     spam: Many[Location] = Field(default=(), description="Spam, in the same forms.")
 

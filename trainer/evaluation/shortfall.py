@@ -14,8 +14,8 @@ Cause = Literal["caution", "overlap", "unrecognised"]
 _CAUSES: dict[Cause, str] = {
     "caution": (
         "scored above your good mail, so the model does tell them apart. It holds back to protect "
-        "kinds of good mail that it has not seen. More good mail, from more kinds of sender, lets "
-        "it move more."
+        "kinds of good mail that it has not seen. More spam, and good mail from more kinds of "
+        "sender, let it move more."
     ),
     "overlap": (
         "look like spam, but so does some of the mail given as good, and the threshold has to stay "
@@ -46,7 +46,7 @@ def study_shortfall(
     lowest = sorted((each.score for each in ham), reverse=True)[int(max_ham_loss * len(ham))]
 
     def cause_of(judgement: Judgement) -> Cause:
-        if judgement.score <= 0:
+        if judgement.score < 0:
             return "unrecognised"
         return "caution" if judgement.score > lowest else "overlap"
 

@@ -22,9 +22,9 @@ class SecondOpinion:
     def combine(self, first: Floats, second: Floats, first_threshold: float) -> Floats:
         """The final scores, which compare with the first opinion's threshold.
 
-        A message that is only just spared stays close below that, and one that is plainly ordinary
-        falls to zero. Below zero, the first opinion is the better judge of how mail ranks.
+        A message that is only just spared keeps most of its score, up to that threshold, and one
+        that is plainly ordinary falls to zero. Scores below zero stay as they are.
         """
         margin = second - self.threshold
-        ceiling = np.where(margin > 0, np.inf, np.maximum(first_threshold - margin**2, 0))
-        return np.asarray(np.minimum(first, ceiling))
+        spared = np.minimum(first, first_threshold) * np.maximum(1 - margin**2, 0)
+        return np.where((margin > 0) | (first <= 0), first, spared)
