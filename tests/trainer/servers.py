@@ -147,10 +147,16 @@ def container(origin, results, theirs):
     return [DELIVERY, report(results), entry, *theirs]
 
 
+def inner_host(origin, results, theirs):
+    """The server that checks the mail hands it on from a private address."""
+    handed_on = "Received: from mx.example.org (unknown [10.0.0.5]) by in.example.org with ESMTP"
+    return [handed_on, report(results), hop(origin), *theirs]
+
+
 READ_AT_ONCE = (gmail, microsoft, yahoo, fastmail, postfix)
 LAYOUTS = (
     *READ_AT_ONCE,
-    *(icloud, older_aol, rspamd, milters, own_relay, forwarded_to_gmail, container),
+    *(icloud, older_aol, rspamd, milters, own_relay, forwarded_to_gmail, container, inner_host),
 )
 
 

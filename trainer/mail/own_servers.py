@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hamkeep.trainer.mail.domains import registered_domain
-from hamkeep.trainer.mail.received import Hop
+from hamkeep.trainer.mail.received import Hop, may_be_gateway
 
 _SERIAL = re.compile(r"(?<![^.])([a-z]*+)[^.]*+")
+_HOST_SETS = ("relays", "proxies", "inner_hosts")
 
 
 class Stamp(NamedTuple):
@@ -46,6 +47,14 @@ class TrustBoundary:
     proxies: frozenset[str] = frozenset()
     """Private addresses that stand for the whole internet, as in some containers."""
     habits: frozenset[Habit] = frozenset()
+    inner_hosts: frozenset[str] = frozenset()
+    """Private addresses that have shown themselves to be the user's servers, and no proxies."""
+
+    def is_in_doubt(self, hop: Hop) -> bool:
+        """Whether nothing shows yet if the hop is from an inner host or from a proxy."""
+        if not may_be_gateway(hop) or hop.ip in self.proxies:
+            return False
+        return self.inner_hosts.isdisjoint((hop.ip, pool_of(hop.ip)))
 
     def is_relay(self, hop: Hop) -> bool:
         if not self.relays or hop.is_garbled:
@@ -60,8 +69,8 @@ class TrustBoundary:
 
     def to_json(self) -> str:
         habits = [(h.server, sorted(h.stamps), h.is_next_to_hop) for h in self.habits]
-        relays, proxies = sorted(self.relays), sorted(self.proxies)
-        return json.dumps({"relays": relays, "proxies": proxies, "habits": sorted(habits)})
+        hosts = {name: sorted(getattr(self, name)) for name in _HOST_SETS}
+        return json.dumps({**hosts, "habits": sorted(habits)})
 
     @classmethod
     def from_json(cls, text: str) -> "TrustBoundary":
@@ -70,8 +79,8 @@ class TrustBoundary:
             Habit(server, frozenset(Stamp(*stamp) for stamp in stamps), is_next_to_hop)
             for server, stamps, is_next_to_hop in parts.get("habits", ())
         )
-        relays, proxies = (frozenset(parts.get(name, ())) for name in ("relays", "proxies"))
-        return cls(relays, proxies, frozenset(habits))
+        hosts = {name: frozenset(parts.get(name, ())) for name in _HOST_SETS}
+        return cls(habits=frozenset(habits), **hosts)
 
 
 UNKNOWN_BOUNDARY = TrustBoundary()

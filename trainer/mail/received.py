@@ -7,6 +7,7 @@ read as coming from outside, so that nothing below it is believed.
 import re
 from typing import NamedTuple
 
+from hamkeep.trainer.mail.domains import registered_domain
 from hamkeep.trainer.mail.field_syntax import split_comments
 
 _MAX_HOP_CHARS = 1_000
@@ -103,3 +104,14 @@ def is_from_outside(hop: Hop) -> bool:
     if hop.ip:
         return not _PRIVATE_IP.match(hop.ip)
     return "." in hop.helo and "smtp" in hop.protocol
+
+
+def may_be_gateway(hop: Hop) -> bool:
+    """Whether a private address may stand for the internet, as a container's gateway does."""
+    if "smtp" not in hop.protocol or not _PRIVATE_IP.match(hop.ip):
+        return False
+    is_loopback = hop.ip.startswith("127.") or hop.ip == "::1"
+    is_named_sibling = "" != hop.verified_host == hop.helo and (
+        registered_domain(hop.host) == registered_domain(hop.by)
+    )
+    return not (is_loopback or is_named_sibling)

@@ -89,6 +89,10 @@ class Trace:
         *relayed, entry = self.crossings(boundary) or [len(self.hops) - 1]
         certain = [report for report in self.reports if report.hops_above <= entry]
         certain += self._certain_below(entry, boundary)
+        # If a hop on the way was from a proxy, all below it is the sender's word.
+        doubts = (index for index in range(entry) if boundary.is_in_doubt(self.hops[index]))
+        if (doubt := next(doubts, None)) is not None:
+            certain = [r if r.hops_above <= doubt else _without_passes(r) for r in certain]
         found = self._as_at_entry(certain, relayed[-1], entry) if relayed else _checks_of(certain)
         reported = {check.method for check in found}
         if certain_only or "dmarc" in reported or (relayed and "spf" in reported):
@@ -151,6 +155,10 @@ class Trace:
         is_checked_at_entry = any(check.method != "dkim" for check in outer)
         still_valid = ("dkim",) if is_checked_at_entry else ("dkim", "dmarc")
         return outer + [check for check in inner if check.method in still_valid]
+
+
+def _without_passes(report: PlacedReport) -> PlacedReport:
+    return report._replace(checks=tuple(c for c in report.checks if c.result != "pass"))
 
 
 def _checks_of(reports: list[PlacedReport]) -> list[Check]:

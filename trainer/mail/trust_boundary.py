@@ -20,7 +20,7 @@ from hamkeep.trainer.mail.own_servers import (
     pool_of,
     source_of,
 )
-from hamkeep.trainer.mail.received import Hop, is_from_outside
+from hamkeep.trainer.mail.received import Hop, is_from_outside, may_be_gateway
 from hamkeep.trainer.mail.trace import Trace, is_aligned
 
 __all__ = ["UNKNOWN_BOUNDARY", "TrustBoundary", "learn_boundary"]
@@ -59,7 +59,8 @@ def learn_boundary(messages: Iterable[tuple[Message, bool]]) -> TrustBoundary:
     boundary = TrustBoundary(proxies=_proxies(sample))
     for _ in range(_MAX_RELAYS_IN_A_ROW + 1):
         arrivals = list(_arrivals(sample, boundary))
-        boundary = replace(boundary, habits=frozenset(_habits(arrivals)))
+        habits, inner_hosts = frozenset(_habits(arrivals)), frozenset(_inner_hosts(arrivals))
+        boundary = replace(boundary, habits=habits, inner_hosts=inner_hosts)
         relays = boundary.relays.union(_relays(arrivals, boundary))
         if relays == boundary.relays:
             break
@@ -81,6 +82,20 @@ def _proxies(sample: list[_Seen]) -> frozenset[str]:
             if seen.is_good and hop.ip and "." in hop.helo:
                 names[hop.ip].add(registered_domain(hop.helo))
     return frozenset(ip for ip in names if len(names[ip]) >= _ENOUGH_FOR_A_PROXY)
+
+
+def _inner_hosts(arrivals: list[_Arrival]) -> Iterator[str]:
+    """Private addresses that pass on varied good mail, and keep to one name on spam too."""
+    pools = defaultdict(list)
+    for each in arrivals:
+        for hop in filter(may_be_gateway, each.seen.trace.hops[: each.entry]):
+            pools[pool_of(hop.ip)].append((hop, each))
+    for pool in pools.values():
+        for host in _hosts_or_pool([hop.ip for hop, _ in pool]):
+            own = [(hop, each) for hop, each in pool if host in (hop.ip, pool_of(hop.ip))]
+            names = {registered_domain(pool_of(hop.helo)) for hop, _ in own if "." in hop.helo}
+            if len(names) <= 1 and _is_varied([each for _, each in own if each.seen.is_good]):
+                yield host
 
 
 def _habits(arrivals: list[_Arrival]) -> Iterator[Habit]:

@@ -69,8 +69,17 @@ def test_nothing_that_a_sender_writes_gives_a_pass(layout, data):
     nothing_found = servers.Results("spf=none", "dkim=none", "dmarc=none")
     forged = from_victim(*layout(FORGER, nothing_found, data.draw(forgeries(layout))))
     assert "pass" not in authentication(forged, BOUNDARIES[layout])
-    if layout is not servers.container:  # Nothing in one message tells it from an inner host.
-        assert not route_of(forged, UNKNOWN_BOUNDARY).authenticated
+    assert not route_of(forged, UNKNOWN_BOUNDARY).authenticated
+
+
+@pytest.mark.parametrize("name", ["bad.example", "mx.example.org", "localhost"])
+@pytest.mark.parametrize("below", [FORGER, ("localhost", "127.0.0.1")])
+def test_no_pass_is_believed_below_a_gateway_that_is_not_learned_yet(name, below):
+    theirs = [report(passes(VICTIM)), hop(below)]
+    forged = from_victim(*servers.container(Origin(name, ""), "none", theirs))
+    for good_messages in range(7):
+        boundary = boundary_of(servers.container, range(good_messages))
+        assert not route_of(forged, boundary).authenticated
 
 
 def test_padding_cannot_push_the_servers_own_report_out_of_sight():
