@@ -13,6 +13,7 @@ from hamkeep.daemon.formatting import count
 from hamkeep.daemon.learning import examples
 from hamkeep.daemon.learning.known_mail import known_good_mail, would_move
 from hamkeep.daemon.learning.mass_moves import check_mass_moves
+from hamkeep.daemon.learning.provider_junk import score_provider_junk
 from hamkeep.daemon.learning.schedule import current_inputs
 from hamkeep.daemon.learning.senders import keep_routes_current
 from hamkeep.daemon.learning.shared_spam import (
@@ -40,6 +41,7 @@ def retrain(state: AccountState) -> str:
         inputs = current_inputs(state)
         keep_routes_current(state.store, state.clock())
         check_mass_moves(state.store)
+        score_provider_junk(state.store)
         examples.check_trash(state)
         on_offer = count_on_offer(state)
         try:

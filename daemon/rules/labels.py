@@ -39,8 +39,7 @@ class Labeller:
 
     def may_be_good(self, record: Record) -> bool:
         """Whether its sender or its score speaks against a presumption that it is spam."""
-        is_clearly_good = record.score is not None and record.score < CLEARLY_GOOD
-        return is_clearly_good or self.is_allowed(record) or self.history_of(record).vouches
+        return _scores_as_good(record) or self.is_allowed(record) or self.history_of(record).vouches
 
     def trash_holds_good_mail(self, records: Sequence[Record]) -> bool:
         """Whether the user deletes wanted mail unread, so that deleting does not mean spam."""
@@ -92,6 +91,14 @@ class Labeller:
 
     def _score(self, record: Record) -> float | None:
         return self.held_out.get(record.id, record.score)
+
+
+def _scores_as_good(record: Record) -> bool:
+    if record.score is None:
+        return False
+    # Providers junk a new shop's sign-in code. Learning that one would move all that follow.
+    is_plausible = record.origin == "provider" and (record.read or record.route.authenticated)
+    return record.score <= 0 if is_plausible else record.score < CLEARLY_GOOD
 
 
 def _is_merely_deleted(record: Record) -> bool:

@@ -79,6 +79,13 @@ class Messages:
             limit,
         )
 
+    def junked_without_a_score(self) -> list[Record]:
+        """What another filter junked, and was never judged as it could not be rescued."""
+        return self._select(
+            "origin = 'provider' AND stage = 'done' AND place = 'junk' AND score IS NULL "
+            f"AND correction IS NULL AND {_HAS_EXTRACT}"
+        )
+
     def left_unread(self, since: float, limit: int) -> list[Record]:
         """Mail that hamkeep left in a filtered folder, and the user has not touched."""
         return self._select(

@@ -38,6 +38,14 @@ def test_a_gap_in_the_uids_teaches_nothing(trained):
     trained.left_alone(letter(BANK, CODE))
 
 
+def test_opened_mail_in_junk_is_learned_only_if_the_model_agrees(trained):
+    good, spam = (
+        trained.deliver(raw, "Junk", flags=[SEEN]) for raw in (trained.mail.ham(), trained.spam())
+    )
+    trained.ahead += DAY
+    assert (trained.run().label(good), trained.label(spam)) == (None, "spam presumed")
+
+
 @pytest.mark.parametrize(
     "sent",
     [

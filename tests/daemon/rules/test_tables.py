@@ -60,6 +60,7 @@ def test_mail_left_only_in_all_mail_is_filed_if_it_was_read(read, place):
 
 
 WAS_FILED = BeforeMove(NOW, "filed", None, None, None)
+PROVIDER_JUNKED = {"place": "junk", "origin": "provider", "score": -0.1}
 MASS_JUNKED = {"place": "junk", "correction": "junked", "before_move": WAS_FILED}
 
 
@@ -77,6 +78,10 @@ MASS_JUNKED = {"place": "junk", "correction": "junked", "before_move": WAS_FILED
         ({"place": "junk"}, "stranger", "spam presumed"),
         ({"place": "junk"}, "correspondent", None),
         ({"place": "junk", "score": -1}, "stranger", None),
+        (PROVIDER_JUNKED, "stranger", "spam presumed"),
+        (PROVIDER_JUNKED | {"read": True}, "stranger", None),
+        (PROVIDER_JUNKED | {"route": PASSES}, "stranger", None),
+        (PROVIDER_JUNKED | {"route": PASSES, "score": 0.1}, "stranger", "spam presumed"),
         ({"place": "junk", "moved_at": NOW - DAY}, "stranger", None),
         ({"place": "junk", "moved_at": NOW - WEEK}, "stranger", "spam own_verdict"),
         ({"place": "junk", "correction": "junked"}, "regular", "spam confirmed"),
