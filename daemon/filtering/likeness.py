@@ -1,6 +1,8 @@
 """Whether a message repeats one that the user junked, and none that they kept."""
 
+from collections.abc import Collection
 from functools import lru_cache
+from typing import NamedTuple
 
 from hamkeep.daemon.records.messages import GOOD_FATES, JUNKED_FATES, Fate
 from hamkeep.daemon.rules.sender_history import party_of
@@ -10,6 +12,22 @@ from hamkeep.trainer.mail.message import Message
 
 _INDEXED_AT_ONCE = 100
 _SKETCHES_CACHED = 256
+
+
+class Twins(NamedTuple):
+    """The senders of the junked messages that one repeats, and of the kept ones."""
+
+    junked: Collection[str] = ()
+    kept: Collection[str] = ()
+
+    def condemn(self, sender: str) -> bool:
+        # Where the user kept this text too, the sender tells which of the two it repeats.
+        if self.kept:
+            return party_of(sender) in self.junked and party_of(sender) not in self.kept
+        return bool(self.junked)
+
+    def are_junked_from_others(self, sender: str) -> bool:
+        return bool(self.junked) and party_of(sender) not in self.junked
 
 
 class Likeness:
@@ -34,19 +52,15 @@ class Likeness:
         while self.index_some(JUNKED_FATES):
             pass
 
-    def repeats_junked_mail(self, message: Message, own_id: int | None) -> bool:
+    def twins_of(self, message: Message, own_id: int | None) -> Twins:
+        """Kept twins are looked for only where there is a junked one."""
         body = sketch(message) if self._store.likeness.has_junked() else None
-        if body is None:
-            return False
-        junked = self._senders_of_twins(body, JUNKED_FATES, own_id)
-        if not junked:
-            return False
+        junked = self._senders_of_twins(body, JUNKED_FATES, own_id) if body else None
+        if not (body and junked):
+            return Twins()
         while self.index_some(GOOD_FATES):
             pass
-        kept = self._senders_of_twins(body, GOOD_FATES, own_id)
-        # Where the user kept this text too, the sender tells which of the two it repeats.
-        sender = party_of(message.sender)
-        return not kept or (sender in junked and sender not in kept)
+        return Twins(junked, self._senders_of_twins(body, GOOD_FATES, own_id))
 
     def repeats_kept_mail(self, body: Sketch, own_id: int | None) -> bool:
         while self.index_some(GOOD_FATES):

@@ -13,7 +13,7 @@ from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.senders import SenderHistories, keep_routes_current
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.times import HOUR
-from hamkeep.daemon.rules.sender_history import SenderHistory, Standing, boundary_of
+from hamkeep.daemon.rules.sender_history import SenderHistory, Standing, boundary_of, is_accepted
 from hamkeep.daemon.rules.sender_lists import listing_of
 from hamkeep.daemon.rules.sent_mail import BOUNCE_SECONDS, REPLY_SECONDS
 from hamkeep.trainer.checks.forgery import Route, route_of
@@ -22,6 +22,7 @@ from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.scoring.verdict import Overrides, Reason
 
 _MOST_REFERENCES = 10
+_LAST_MESSAGES = 50
 # New mail in Sent changes no record, so the known senders are also read anew after this time.
 _KNOWN_SENDERS_SECONDS = HOUR
 
@@ -71,7 +72,14 @@ class OverrideLookup:
         listing = listing_of(sender, self._state.sender_lists(), history.is_genuine)
         arrived_at = record.received_at if record else self._state.clock()
         is_reply = self._cites_own_mail(message.references, arrived_at - REPLY_SECONDS)
+        own_id = record.id if record else None
+        twins = self._likeness.twins_of(message, own_id)
         # Phishing copies a firm's notices. Junking such a copy must not condemn the real ones.
+        is_original = (
+            route.authenticated
+            and twins.are_junked_from_others(sender)
+            and is_accepted(self._store.messages.last_from(sender, _LAST_MESSAGES, but=own_id))
+        )
         may_be_copied = route.authenticated and history.is_familiar and not history.is_known
         imitated = namesake = None
         if self._impostors and not history.vouches and listing != "allow":
@@ -89,8 +97,8 @@ class OverrideLookup:
             Reason.UNWANTED: history.standing == Standing.UNWANTED and listing != "allow",
             Reason.FORGED: history.is_known and history.is_forged_for_certain and not is_reply,
             Reason.LOOK_ALIKE: imitated,
-            Reason.NEAR_DUPLICATE: not may_be_copied
-            and self._likeness.repeats_junked_mail(message, record and record.id),
+            Reason.ORIGINAL: is_original,
+            Reason.NEAR_DUPLICATE: not may_be_copied and twins.condemn(sender),
             Reason.REPLY: is_reply and history.is_genuine,
             Reason.JUNKED_BY_OTHERS: not (history.vouches or listing == "allow")
             and self.shared.repeats_junked_mail(message, route, record),

@@ -143,6 +143,18 @@ def sender_history(address: str, route: Route, own: Past, group: Past) -> Sender
     return history._replace(standing=shared, group=group_of(address, route))
 
 
+def is_accepted(mail: Sequence[Record]) -> bool:
+    """Whether a sender's authenticated mail has come and never gone to Junk.
+
+    It need not have been kept: people delete a sign-in code once it is used, or never open it.
+    """
+    genuine = [believed(record) for record in mail if record.route.authenticated]
+    if any(record.marked_junk or record.fate not in (None, *GOOD_FATES) for record in genuine):
+        return False
+    left = [r for r in genuine if r.place in ("delivered", "filed") and not r.called_spam]
+    return len(left) >= KEPT_BY_A_REGULAR or any(record.read for record in left)
+
+
 def _standing(
     good: Sequence[PastMessage], junked: Sequence[PastMessage], written_at: float | None
 ) -> Standing:

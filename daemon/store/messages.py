@@ -111,6 +111,11 @@ class Messages:
     def deleted_at(self, moment: float) -> list[Record]:
         return self._select("deleted_at = ?", moment)
 
+    def last_from(self, sender: str, limit: int, but: int | None) -> list[Record]:
+        """Without the mail that still waits for its verdict."""
+        condition = "sender = ? AND stage != 'pending' AND id IS NOT ? ORDER BY id DESC LIMIT ?"
+        return self._select(condition, sender, but, limit)
+
     def last_returned_from(self, sender: str) -> Record | None:
         condition = "sender = ? AND returned_at IS NOT NULL ORDER BY returned_at DESC LIMIT 1"
         return next(iter(self._select(condition, sender)), None)

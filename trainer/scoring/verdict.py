@@ -25,6 +25,7 @@ class Reason(StrEnum):
     UNWANTED = "unwanted"
     FORGED = "forged"
     LOOK_ALIKE = "look_alike"
+    ORIGINAL = "original"
     NEAR_DUPLICATE = "near_duplicate"
     REPLY = "reply"
     JUNKED_BY_OTHERS = "junked_by_others"
@@ -58,6 +59,7 @@ _RANKING = {
     Reason.FORGED: (Verdict.SPAM, "it forges the address of a sender you know"),
     Reason.LOOK_ALIKE: (Verdict.SPAM, "it imitates a sender you know, from a look-alike domain"),
     # Likeness to junked mail. Anyone can cite a message sent to a list, so a reply comes after.
+    Reason.ORIGINAL: (Verdict.HAM, "what you junked was a copy of this sender's genuine mail"),
     Reason.NEAR_DUPLICATE: (Verdict.SPAM, "it is nearly the same as a message you junked"),
     Reason.REPLY: (Verdict.HAM, "it answers mail that you sent recently"),
     Reason.JUNKED_BY_OTHERS: (Verdict.SPAM, "nearly the same was junked in two other accounts"),

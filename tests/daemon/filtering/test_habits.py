@@ -23,6 +23,24 @@ def test_junking_a_copy_of_the_banks_notice_spares_the_real_ones(trained):
     assert "a regular (going by northbank.example): you have kept 30 of their messages" in shown
 
 
+@pytest.mark.parametrize(("count", "flags"), [(1, [SEEN]), (3, [])], ids=["read", "unread"])
+def test_junking_a_copy_spares_the_notices_that_the_user_deletes(trained, count, flags):
+    codes = [trained.deliver(letter(BANK, CODE), flags=flags) for _ in range(count)]
+    trained.run()
+    for raw in codes:
+        trained.user.move(raw, "INBOX", "Trash")
+    trained.junk_by_hand(letter("codes@verify.example", CODE))
+    trained.ahead += DAY
+    genuine, *copies = trained.run().reasons(
+        letter(BANK, CODE),
+        letter(BANK, CODE, checks="fail", via="botnet.example"),
+        *(letter("codes@third.example", CODE) for _ in range(4)),
+    )
+    assert (genuine, set(copies)) == ("original", {"near_duplicate"})
+    trained.junk_by_hand(letter(BANK, CODE))
+    assert trained.reasons(letter(BANK, CODE)) == ["near_duplicate"]
+
+
 def test_likeness_does_not_move_what_is_as_like_kept_mail(trained):
     trained.keep([letter("shop@first.example", CODE, checks=None)])
     trained.junk_by_hand(letter("shop@verify.example", CODE, checks=None))
