@@ -186,13 +186,19 @@ def _auth_reports(block: bytes) -> tuple[AuthReport, ...]:
 
 def returned_ids(header: Header, raw: bytes) -> tuple[str, ...]:
     """The Message-IDs that a delivery report quotes, however it encloses them. Else none."""
-    fields = header.fields
+    author, envelope, kind = (
+        header.fields.get(name, ("",))[0].strip().lower()
+        for name in ("from", "return-path", "content-type")
+    )
     is_report = (
-        header.sender.startswith(("mailer-daemon", "postmaster@"))
-        or fields.get("return-path", ("",))[0].strip() == "<>"
-        or "delivery-status" in fields.get("content-type", ("",))[0].lower()
+        "mailer-daemon" in author + envelope
+        or header.sender.startswith("postmaster@")
+        or envelope == "<>"
+        or "delivery-status" in kind
     )
     if not is_report:
         return ()
-    quoted = map(bytes.decode, _QUOTED_MESSAGE_ID.findall(raw, 0, _SEARCHED_IN_A_REPORT))
-    return tuple(each for each in quoted if each not in fields.get("message-id", ()))[:10]
+    quoted = [each.decode() for each in _QUOTED_MESSAGE_ID.findall(raw, 0, _SEARCHED_IN_A_REPORT)]
+    # The first is the report's own. Some servers give it that of the mail that they return.
+    has_own = bool(quoted) and quoted[0] in header.fields.get("message-id", ())
+    return tuple(quoted[has_own:][:10])

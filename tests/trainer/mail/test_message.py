@@ -218,3 +218,17 @@ def test_real_mail_reads_the_same_however_saved_or_stored(name, step):
         assert unpack(pack(message)) == message, file
         for form, save in SAVED_FORMS.items():
             assert parse(save(file.read_bytes())) == message, (file, form)
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_report"),
+    [
+        ("From: MAILER-DAEMON <>\nMessage-ID: <1@far.example>", True),
+        ("Return-Path: <mailer-daemon@far.example>\nFrom: system@far.example", True),
+        ("From: mailer-daemon@far.example\nMessage-ID: <own@example.org>", True),
+        ("From: ann@far.example", False),
+    ],
+)
+def test_a_delivery_report_names_the_mail_that_it_returns(fields, is_report):
+    raw = f"{fields}\n\nIt was not delivered.\n\nMessage-ID: <own@example.org>\n"
+    assert parse(raw.encode()).returned_ids == ("<own@example.org>",) * is_report
