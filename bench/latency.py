@@ -10,7 +10,7 @@ import time
 from itertools import cycle
 from statistics import median
 
-from bench.mailbox import resident_megabytes, rig, sure_spam, unique, user_with_history
+from bench.mailbox import cpu_seconds, resident_megabytes, rig, sure_spam, unique, user_with_history
 from tests.support.proxy import FaultProxy
 
 
@@ -54,13 +54,16 @@ def main():
         daemon = hamkeep.start()
         daemon.wait_until(lambda: daemon.log.count("connected") == len(users), timeout=120)
         pairs = cycle([(user, user.connect()) for user in users])
+        cpu = cpu_seconds(daemon.process.pid)
         times = [one_delivery(*next(pairs), proxy, raw) for raw in spam[: options.deliveries]]
+        cpu = (cpu_seconds(daemon.process.pid) - cpu) / len(times)
         memory, trainings = resident_megabytes(daemon.process.pid), daemon.log.count("trained on")
     heard, moved = zip(*times, strict=True)
     print(f"{len(times)} deliveries, {len(users)} accounts, {trainings} trainings meanwhile")
     print(f"bare IDLE client hears: median {median(heard) * 1000:.0f} ms")
     print(f"in Junk: median {median(moved) * 1000:.0f} ms, worst {max(moved) * 1000:.0f} ms")
     print(f"behind the bare client by {(median(moved) - median(heard)) * 1000:.0f} ms")
+    print(f"CPU time for each, with the poll that confirms the move: {cpu * 1000:.0f} ms")
     print(f"resident memory: {memory:.0f} MB")
 
 
