@@ -90,6 +90,7 @@ def _show_stored(states: list["AccountState"], query: str) -> None:
 def _show_in_account(
     state: "AccountState", message: "Message | None", record: "Record | None"
 ) -> None:
+    from hamkeep.daemon.filtering.rescue import why_not_rescued
     from hamkeep.daemon.report.message_history import history_of, sender_in_words
 
     lookup = AccountKnowledge(state).lookup
@@ -104,6 +105,8 @@ def _show_in_account(
     lines = [f"Sender:     {sender_in_words(state, message.sender, evidence)}"]
     if evidence.namesake:
         lines.append(f"Beware:     it bears the name of {printable(evidence.namesake)}")
+    if history and (why := why_not_rescued(state, history.record, evidence)):
+        lines.append(f"In Junk:    not rescued, as {why}")
     lines += _history(history) if history else []
     _show(state.usable_model(), message, evidence.overrides, lines)
 
@@ -127,7 +130,8 @@ def _history(history: "MessageHistory") -> list[str]:
     if record.moved_at is not None:
         lines.append(f"Moved:      to Junk by hamkeep, {local_time(record.moved_at)}")
     if record.returned_at is not None:
-        lines.append(f"Rescued:    from Junk by hamkeep, {local_time(record.returned_at)}")
+        since = " (back in Junk)" if record.place == "junk" else ""
+        lines.append(f"Rescued:    from Junk by hamkeep, {local_time(record.returned_at)}{since}")
     if record.correction and record.corrected_at:
         lines.append(
             f"Corrected:  {CORRECTIONS[record.correction]}, {local_time(record.corrected_at)}"
@@ -182,5 +186,5 @@ def _evidence(found: "Explanation") -> list[str]:
     lines += ["", "Each family's share of the score"]
     lines += [f"  {each.points:+.3f}  {each.share:4.0%}  {each.family}" for each in found.families]
     if found.second_opinion:
-        lines.append(f"  {found.second_opinion:+.3f}        as it could be ordinary good mail")
+        lines.append(f"  {found.second_opinion:+.3f}        second opinion: it could be good mail")
     return lines

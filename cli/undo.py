@@ -9,6 +9,7 @@ import typer
 
 from hamkeep.cli.options import AccountName, ConfigFile, Yes
 from hamkeep.config.errors import HamkeepError, UsageError
+from hamkeep.config.text import printable
 
 if TYPE_CHECKING:
     from hamkeep.daemon.account import AccountState
@@ -105,12 +106,16 @@ def _plan(states: "list[AccountState]", query: str | None, start: float | None) 
 
 def _take_back(state: "AccountState", records: "list[Record]", *, in_bulk: bool) -> None:
     from hamkeep.daemon.actions import take_back
+    from hamkeep.daemon.filtering.rescue import last_rescue_went_back
     from hamkeep.daemon.formatting import count
     from hamkeep.daemon.session import open_session
 
     with open_session(state) as session:
         returned = take_back(session, records, in_bulk=in_bulk)
     print(f"Returned {count(len(returned), 'message')} in {state.account.name}.")
+    for sender in sorted({record.sender for record in returned if record.place == "junk"}):
+        if last_rescue_went_back(state.store, sender):
+            print(f"Mail from {printable(sender)} is not rescued until you rescue one yourself.")
     if left := len(records) - len(returned):
         raise HamkeepError(
             f"{count(left, 'message')} did not return: moved meanwhile, or the server refused."

@@ -109,6 +109,8 @@ def _note(record: Record) -> str:
         return "junked again since" if record.place == "junk" else ""
     if record.namesake and record.reason != Reason.FORGED:
         return f"bears the name of {defused(record.namesake)}"
+    if record.place == "junk" and record.moved_at is None and record.route.has_failed:
+        return "this address may be forged, as it failed your server's checks"
     if record.called_spam and record.reason != Reason.HIGH_SCORE:
         return record.reason_in_words or ""
     return ""

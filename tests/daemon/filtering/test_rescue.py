@@ -52,6 +52,13 @@ def test_what_fails_the_test_stays_and_good_looking_mail_teaches_nothing(known):
     )
     assert [known.user.where(raw) for raw in staying] == [["Junk"]] * 4
     assert known.label(staying[0]) is None
+    for index, why in ((0, "did not authenticate"), (2, "is not allowed"), (3, "says spam")):
+        assert why in known.hamkeep.run("explain", str(known.record(staying[index]).id)).stdout
+
+
+def test_the_report_warns_of_a_failed_check_on_mail_that_may_be_good(known):
+    junked_by_provider(known, letter("a@school.example", checks="fail", via="botnet.example"))
+    assert "this address may be forged" in known.hamkeep.run("report").stdout
 
 
 def test_mail_that_the_user_junked_unseen_is_not_rescued(known):
@@ -66,6 +73,7 @@ def test_a_filter_that_sends_it_back_is_not_fought_and_not_believed(known):
     (second,) = junked_by_provider(known.run(), letter(FRIEND))
     assert known.user.where(raw) == known.user.where(second) == ["Junk"]
     assert (known.corrections(), known.reasons(letter(FRIEND))) == ([], ["trusted"])
+    assert "went back to Junk" in known.hamkeep.run("explain", str(known.record(second).id)).stdout
     known.user.move(second, "Junk", "INBOX")
     (third,) = junked_by_provider(known.run(), letter(FRIEND))
     assert known.user.where(third) == ["INBOX"]
@@ -73,7 +81,9 @@ def test_a_filter_that_sends_it_back_is_not_fought_and_not_believed(known):
 
 def test_undo_takes_a_rescue_back(known):
     (raw,) = junked_by_provider(known, letter(BANK, CODE))
-    assert "To return to Junk" in known.hamkeep.run("undo").stdout
+    said = known.hamkeep.run("undo").stdout
+    assert "To return to Junk" in said
+    assert f"Mail from {BANK} is not rescued until" in said
     assert (known.run().user.where(raw), known.corrections()) == (["Junk"], [])
 
 
