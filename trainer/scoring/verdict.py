@@ -66,7 +66,7 @@ _RANKING = {
     # The score.
     Reason.HIGH_SCORE: (Verdict.SPAM, "its score is above the threshold"),
     Reason.MIDDLING_SCORE: (Verdict.UNSURE, "it looks like spam, but not enough to be sure"),
-    Reason.LOW_SCORE: (Verdict.HAM, "it looks like your good mail"),
+    Reason.LOW_SCORE: (Verdict.HAM, "it does not look like spam"),
     Reason.NO_MODEL: (Verdict.HAM, "there is no model to score it yet"),
 }
 KNOWN_SENDER = frozenset((Reason.ALLOWED, Reason.TRUSTED, Reason.REGULAR))
