@@ -13,6 +13,7 @@ from hamkeep.daemon.learning.mass_moves import check_mass_moves
 from hamkeep.daemon.learning.senders import SenderHistories, keep_routes_current
 from hamkeep.daemon.records.messages import Record
 from hamkeep.daemon.records.times import HOUR
+from hamkeep.daemon.rules.mass_moves import believed
 from hamkeep.daemon.rules.sender_history import SenderHistory, Standing, boundary_of, is_accepted
 from hamkeep.daemon.rules.sender_lists import listing_of
 from hamkeep.daemon.rules.sent_mail import BOUNCE_SECONDS, REPLY_SECONDS
@@ -87,6 +88,7 @@ class OverrideLookup:
             namesake = imitated or self._impostors.namesake_of(message, self._histories)
         holds = {
             Reason.PROTECTED: record and record.protected,
+            Reason.JUNKED: record and believed(record).correction == "junked",
             Reason.ALLOWED: listing == "allow",
             Reason.BLOCKED: listing == "block",
             Reason.TRUSTED: history.is_genuine and history.standing == Standing.CORRESPONDENT,

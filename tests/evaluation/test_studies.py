@@ -134,7 +134,7 @@ def test_the_tree_states_its_rules_in_words(one_word_apart):
         (0, 60, 30, "More mail would help"),
         (25, 31, 30, "More features would help"),
         (0, 30, 30, "would help little"),
-        (0, 6, 2, "almost without fault"),
+        (0, 6, 2, "too few to show"),
     ],
 )
 def test_learning_curves_are_read(training, on_half, on_all, advice):

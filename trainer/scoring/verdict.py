@@ -17,6 +17,7 @@ class Reason(StrEnum):
     """Why a message got its verdict. The values are stored, so they must stay as they are."""
 
     PROTECTED = "protected"
+    JUNKED = "junked"
     ALLOWED = "allowed"
     BLOCKED = "blocked"
     TRUSTED = "trusted"
@@ -47,6 +48,7 @@ class Reason(StrEnum):
 _RANKING = {
     # What the user did to this very message.
     Reason.PROTECTED: (Verdict.HAM, "you marked this message as good"),
+    Reason.JUNKED: (Verdict.SPAM, "you moved this message to Junk"),
     # The user's lists.
     Reason.ALLOWED: (Verdict.HAM, "the sender is on your allow list"),
     Reason.BLOCKED: (Verdict.SPAM, "the sender is on your block list"),

@@ -217,3 +217,8 @@ def test_a_break_in_does_not_make_a_friend_unwanted_unless_the_spam_goes_on(blan
     blank.ahead = 0
     blank.junk_by_hand(letter(FRIEND, "Are you at your desk?"))
     assert blank.reasons(letter(FRIEND)) == ["unwanted"]
+
+
+def test_what_the_user_junked_is_explained_as_spam_whatever_its_score(trained):
+    junked = trained.record(trained.junk_by_hand(trained.mail.ham()))
+    assert "spam, as you moved" in trained.hamkeep.run("explain", str(junked.id)).stdout

@@ -31,7 +31,7 @@ def read_families(every: Trial, without: list[Trial]) -> str:
     sentences = [
         f"Every fold does worse without: {listed(needed)}."
         if needed
-        else "No single family is missed in every fold when it is switched off."
+        else "No family is needed by itself: switching one off never hurts in every fold."
     ]
     if harmful:
         sentences.append(

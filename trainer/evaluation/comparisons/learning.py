@@ -33,7 +33,7 @@ def read_learning(training: Trial, on_half: Trial, on_all: Trial) -> str:
         f"{percent(on_half.error_rate)}."
     )
     if on_all.errors < _LEAST_ERRORS_TO_READ:
-        advice = "Threshold aside, it tells spam from good mail almost without fault."
+        advice = "Threshold aside, its errors are too few to show what would help."
     elif training.error_rate > on_all.error_rate / 2:
         advice = "More features would help, or truer labels: it cannot fit even what it has seen."
     elif on_all.error_rate < on_half.error_rate * _STILL_FALLING:
