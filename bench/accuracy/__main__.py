@@ -23,6 +23,7 @@ OTHERS = [
     narrow.narrow,
     changes.leaks,
     changes.disguises,
+    changes.tidy_envelope,
 ]
 STRANGERS = {f"strangers:{name}": partial(strangers, name) for name in MAILBOXES}
 CHECKS = {check.__name__: check for check in STREAMS + OTHERS} | STRANGERS

@@ -71,6 +71,16 @@ def text_changes(ham):
     }
 
 
+def tidy_envelope(filters):
+    """Later spam, with only its subject and text kept, as a present-day shop would send it."""
+    spam = [parse(path.read_bytes()) for is_spam, path in labelled()[-1000:] if is_spam]
+    paths = [stored(tricks.in_tidy_envelope(each.subject, each.text)) for each in spam]
+    for each in filters:
+        each.train(labelled()[:1000])
+        missed = sum(not is_moved for _, is_moved in each.judge(paths))
+        print(f"{'in a tidy envelope':<34} {each.name:<10} spam missed {missed} of {len(paths)}")
+
+
 def disguises(filters):
     learned, tried = labelled()[:LEARNED], labelled()[LEARNED:]
     for each in filters:

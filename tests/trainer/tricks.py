@@ -66,3 +66,17 @@ def with_verdict(raw, tag):
 def aged(raw, years):
     """With every year from 2000 on, in the header and the body, so many years earlier."""
     return re.sub(rb"\b20[0-3]\d(?!\d)", lambda year: b"%d" % (int(year[0]) - years), raw)
+
+
+def in_tidy_envelope(subject, text):
+    """The text in UTF-8 from a firm's own server, which old spam never had."""
+    header = f"""\
+Received: from mail.firm.example (mail.firm.example [192.0.2.44]) by mx.home.example with ESMTPS
+From: Dana Cole <dana@firm.example>
+To: me@home.example
+Subject: {" ".join(subject.split())}
+Date: Mon, 04 Jan 2027 10:00:00 +0000
+Message-ID: <4711@firm.example>
+Content-Type: text/plain; charset=utf-8
+"""
+    return f"{header}\n{text}".encode(errors="replace")

@@ -21,7 +21,7 @@ from hamkeep.trainer.features.keys import Keys, find
 from hamkeep.trainer.mail.message import Message
 from hamkeep.trainer.mail.trust_boundary import UNKNOWN_BOUNDARY, TrustBoundary
 from hamkeep.trainer.metrics import wilson
-from hamkeep.trainer.scoring.second_opinion import SecondOpinion
+from hamkeep.trainer.scoring.second_opinion import MOST_CREDIT, SecondOpinion
 from hamkeep.trainer.scoring.weighting import Evidence, groups_of
 
 FORMAT_VERSION = 2
@@ -162,8 +162,8 @@ class Model:
             self.scales.take(columns).astype(float),
             self.weights.take(columns).astype(float),
         )
-        second = replace(first, weight=self.second_opinion.weights.take(columns).astype(float))
-        return Opinions(keys, first, second)
+        weights = self.second_opinion.weights.take(columns).astype(float)
+        return Opinions(keys, first, replace(first, weight=weights, most_credit=MOST_CREDIT))
 
     def save(self, path: str | Path) -> None:
         """Write one private file, which a reader finds either whole or as it was."""

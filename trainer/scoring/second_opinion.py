@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 
 from hamkeep.trainer.features.keys import Floats
 
+# Anyone can send from a tidy server with a common mail program. So header, route and shape may take
+# only this much off the second opinion's score for the text, and cannot excuse a blatant pitch.
+MOST_CREDIT = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class SecondOpinion:

@@ -34,6 +34,8 @@ class Evidence:
     place: passages.Places
     scale: Floats
     weight: Floats
+    most_credit: float = np.inf
+    """How far all the other groups together may pull a score below that of the text alone."""
 
     def of_messages(self, chosen: Mask) -> "Evidence":
         """Of the chosen messages alone, which are numbered anew."""
@@ -45,6 +47,7 @@ class Evidence:
             self.place.take(entries),
             self.scale.take(entries),
             self.weight.take(entries),
+            self.most_credit,
         )
 
     def scores(self) -> Floats:
@@ -67,4 +70,5 @@ class Evidence:
             return passages.sum_by_passage(by_place.astype(float, copy=False)).swapaxes(1, 2)
 
         factors = group_factors(total(self.scale * self.scale))
-        return (factors * total(self.scale * self.weight)).sum(axis=2), factors
+        by_group = factors * total(self.scale * self.weight)
+        return np.maximum(by_group.sum(axis=2), by_group[..., TEXT] - self.most_credit), factors

@@ -49,6 +49,8 @@ class Fit:
     keys: Keys
     scales: Floats
     weights: Floats
+    most_credit: float = np.inf
+    """As in `Evidence`."""
 
     def score(self, dataset: Dataset) -> Floats:
         positions = dataset.positions
@@ -67,6 +69,7 @@ class Fit:
                 block.data,
                 scales.take(columns),
                 weights.take(columns),
+                self.most_credit,
             ).scores()
         return scores
 

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from hamkeep.trainer.features.keys import Floats, Kind, Mask, kinds_of
+from hamkeep.trainer.scoring.second_opinion import MOST_CREDIT
+from hamkeep.trainer.scoring.weighting import TEXT, groups_of
 from hamkeep.trainer.training.dataset import Dataset
 from hamkeep.trainer.training.examples import LabelSource
 from hamkeep.trainer.training.fitting import Fit, solve, weigh_matrix
@@ -45,7 +47,7 @@ class Strangers:
         is_spam = np.arange(examples.shape[0]) < spam.shape[0]
         values = weigh_matrix(examples, first.keys, first.scales)
         weights = solve("svm", values, first.keys, is_spam, np.ones(len(is_spam)), _REGULARISATION)
-        return Fit(first.keys, first.scales, weights)
+        return Fit(first.keys, first.scales, weights, MOST_CREDIT)
 
     def score(self, opinion: Fit) -> Floats:
         return _scores(self.matrix, opinion)
@@ -75,7 +77,9 @@ def is_outside_ham(dataset: Dataset) -> Mask:
 
 
 def _scores(examples: sparse.csr_array, opinion: Fit) -> Floats:
-    return np.asarray(weigh_matrix(examples, opinion.keys, opinion.scales) @ opinion.weights)
+    values = weigh_matrix(examples, opinion.keys, opinion.scales)
+    for_text = values @ np.where(groups_of(opinion.keys) == TEXT, opinion.weights, 0)
+    return np.asarray(np.maximum(values @ opinion.weights, for_text - opinion.most_credit))
 
 
 def _at_most(count: int, chosen: Mask, dataset: Dataset) -> sparse.csr_array:

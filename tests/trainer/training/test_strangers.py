@@ -3,11 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 
 from hamkeep.trainer.evaluation.made_up_mail import KINDS
 from hamkeep.trainer.mail.message import parse
 from hamkeep.trainer.scoring.explanation import explain
+from hamkeep.trainer.scoring.weighting import TEXT, groups_of
 from hamkeep.trainer.training.examples import LabelSource, NotEnoughMail
 from tests.support import corpus
 from tests.trainer import spun_mail
@@ -65,6 +67,15 @@ def test_the_explanation_says_when_and_why_a_message_was_spared():
         assert each.score <= each.threshold < sum(family.points for family in each.families)
         assert "ordinary good mail is (" in each.spared
     assert explain(model, spam()[0]).spared is explain(model, one_list()[0]).spared is None
+
+
+def test_a_tidy_envelope_cannot_excuse_a_blatant_text():
+    learned = trained(labelled(one_list(), spam()[:120])).model
+    # Whatever is not text is made to speak for the message as strongly as can be.
+    weights = np.where(groups_of(learned.keys) == TEXT, learned.second_opinion.weights, -100)
+    model = replace(learned, second_opinion=replace(learned.second_opinion, weights=weights))
+    assert share_moved(model, spam()[:120]) > 0.5
+    assert share_moved(model, strangers("letters")) == 0
 
 
 def delivered_to(provider, mail):
