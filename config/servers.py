@@ -3,6 +3,7 @@
 import functools
 import socket
 import ssl
+import time
 from pathlib import Path
 
 from hamkeep.config.credentials import readable_copy
@@ -13,6 +14,8 @@ from hamkeep.config.values import Security
 
 _IMAP_PORTS: dict[Security, int] = {"tls": 993, "starttls": 143, "none": 143}
 _SMTP_PORTS: dict[Security, int] = {"starttls": 587, "tls": 465, "none": 25}
+# A change to the system's certificates takes effect within this time.
+_TRUST_SECONDS = 600
 
 
 def imap_server(account: Account) -> Server:
@@ -62,7 +65,7 @@ def _adjusted(usual: Server, settings: Account | Smtp, ports: dict[Security, int
 def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     """Always verifies the certificate and the host name."""
     if ca_file is None:
-        return ssl.create_default_context()
+        return _system_context(ssl.get_default_verify_paths(), int(time.time() // _TRUST_SECONDS))
     try:
         context = ssl.create_default_context(cafile=readable_copy(ca_file))
     except OSError as error:
@@ -72,6 +75,12 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     return context
+
+
+@functools.lru_cache(1)
+def _system_context(_paths: object, _period: int) -> ssl.SSLContext:
+    """Loading the system's certificates is slow, so connections share them for a while."""
+    return ssl.create_default_context()
 
 
 def network_fault(error: OSError, server: Server) -> str:

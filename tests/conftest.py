@@ -41,7 +41,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-servers",
         action="store_true",
-        help="also test on Courier, and on Cyrus all that is usually tested on Dovecot and pymap",
+        help="also test on Courier, and on Cyrus and pymap all that is usually tested on Dovecot",
     )
     parser.addoption(
         "--no-short-cuts",
@@ -58,7 +58,7 @@ def pytest_configure():
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
         everywhere = metafunc.config.getoption("all_servers")
-        names = ["dovecot", "pymap"] + ["cyrus"] * everywhere
+        names = ["dovecot"] + ["pymap", "cyrus"] * everywhere
         if marker := metafunc.definition.get_closest_marker("servers"):
             # Courier waits more than a second at each login.
             names = marker.args or [name for name in SERVERS if everywhere or name != "courier"]
@@ -119,7 +119,7 @@ def start_dovecot(cleanup):
 
 @pytest.fixture
 def server(request, shared_server):
-    """Runs the test on Dovecot and pymap, or on those that `pytest.mark.servers` names."""
+    """Runs the test on Dovecot, or on the servers that `pytest.mark.servers` names."""
     server = shared_server(request.param)
     yield server
     server.disconnect_users()

@@ -5,7 +5,7 @@ from tests.daemon.scene import Scene
 
 @pytest.fixture
 def scene(hamkeep, user, mail):
-    """A trained account, on each of the two servers."""
+    """A trained account, on each server that the test is run on."""
     return Scene(hamkeep, user, mail).fill().run()
 
 

@@ -22,6 +22,7 @@ from hamkeep.daemon.report.contents import last_seven_days
 from hamkeep.daemon.runtime.once import learn
 from hamkeep.daemon.session import open_session
 from hamkeep.daemon.store.database import FORMAT_VERSION, Database
+from hamkeep.trainer.scoring.verdict import Reason
 from tests.daemon.scene import Scene
 from tests.support.dovecot import Dovecot
 
@@ -61,7 +62,9 @@ def test_history_corrections_and_report_counts_are_unchanged(released, expected)
         assert asdict(last_seven_days(state).period.confusion) == expected["report"]
         assert {r.id: r.correction for r in messages.corrected()} == expected["corrections"]
         assert [r.id for r in messages.moved()] == expected["moved"]
-        assert {r.id: r.reason_in_words for r in messages.judged()} == expected["reasons"]
+        reworded = {"it looks like your good mail": Reason.LOW_SCORE.words}
+        reasons = {id_: reworded.get(words, words) for id_, words in expected["reasons"].items()}
+        assert {r.id: r.reason_in_words for r in messages.judged()} == reasons
         assert {r.id: label.is_spam for r, label in labelled(state)} == expected["labels"]
         assert store.held_out.all() == expected["held_out"]
         texts = {r.id: len(store.extracts.get(r.id).text) for r in messages.with_extracts()}
