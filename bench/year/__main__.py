@@ -1,7 +1,7 @@
 """A simulated year on Dovecot, with a user who has bad habits and a provider that junks good mail.
 
 The user, the provider and the authentication results are made up. Even seeds set
-`learn_from_trash`. Run: python -m bench.year [SEED...], at about two minutes a seed.
+`learn_from_trash`. Run: python -m bench.year [SEED...], at a few minutes a seed.
 """
 
 import logging
