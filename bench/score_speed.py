@@ -11,15 +11,9 @@ import time
 from functools import partial
 
 from bench.filters import best_seconds, both_filters
-from tests.support.corpus import folder, labelled
+from tests.support.corpus import labelled, present_day_mail
 
 ROUNDS = 3
-
-
-def present_day():
-    root = folder("present-day") / "mailbox"
-    lines = map(str.split, (root / "index").read_text().splitlines())
-    return [(label == "spam", root / path) for label, path in lines]
 
 
 def clock_and_cpu_seconds(action):
@@ -57,7 +51,7 @@ def compare(name, corpus, copies):
 
 def main():
     compare("SpamAssassin corpus", labelled(), copies=4)
-    compare("present-day mail", present_day(), copies=10)
+    compare("present-day mail", present_day_mail("mailbox"), copies=10)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import resource
 import time
 from statistics import median
 
-from bench.accuracy.mailboxes import present_day_mail, split
+from bench.accuracy.mailboxes import split
 from bench.latency import one_delivery
 from bench.mailbox import many, only, resident_megabytes, rig, sure_spam
 from hamkeep.config.loading import load_config
@@ -19,6 +19,7 @@ from hamkeep.daemon.records.times import MINUTE
 from hamkeep.daemon.runtime.once import run_each_once
 from hamkeep.daemon.store.spam_pool import SpamPool
 from hamkeep.trainer.mail.message import parse
+from tests.support.corpus import present_day_mail
 from tests.support.proxy import FaultProxy
 
 NO_REPORT = {"report": {"enabled": False}}

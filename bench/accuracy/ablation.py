@@ -12,8 +12,9 @@ from unittest.mock import patch
 import numpy as np
 
 from bench.accuracy import narrow, strangers
-from bench.accuracy.mailboxes import MAILBOXES, message_at, present_day_mail, split
+from bench.accuracy.mailboxes import MAILBOXES, message_at, split
 from bench.accuracy.streams import mislabelled
+from bench.accuracy.walks import blocks
 from hamkeep.config.schema import Config
 from hamkeep.trainer.features.extraction import batches
 from hamkeep.trainer.training import threshold
@@ -21,7 +22,7 @@ from hamkeep.trainer.training.cross_validation import validate
 from hamkeep.trainer.training.dataset import build_dataset
 from hamkeep.trainer.training.examples import Example, LabelSource
 from hamkeep.trainer.training.pipeline import train_on
-from tests.support.corpus import labelled
+from tests.support.corpus import labelled, present_day_mail
 
 CONFIG = Config(accounts=())
 CHANGES = {
@@ -36,11 +37,6 @@ CHANGES = {
     "second spares 99.8%": {"_SPARED_BY_SECOND": 0.998},
     "no second opinion": {"_second_threshold": lambda _: -np.inf, "_STRANGERS_FACTOR": 1},
 }
-
-
-def walked(stream, start, block, taught=None):
-    for at in range(start, len(stream), block):
-        yield (taught or stream)[:at], stream[at : at + block]
 
 
 def with_strangers():
@@ -58,11 +54,11 @@ def cases():
     mostly_spam = Random(0).sample(ham[:474] + spam, 474 + len(spam))
     stretches = [stream[at : at + 600] for at in range(0, 6000, 600)]
     return {
-        "in order": walked(labelled("index"), 1500, 250),
-        "wrong labels": walked(stream, 500, 1000, mislabelled(stream, 1)),
-        "present day": walked(present_day_mail("mailbox"), 150, 50),
-        "80% spam": walked(mostly_spam, 500, 500),
-        "small": (pair for each in stretches for pair in walked(each, 150, 225)),
+        "in order": blocks(labelled("index"), 1500, 250),
+        "wrong labels": blocks(stream, 500, 1000, mislabelled(stream, 1)),
+        "present day": blocks(present_day_mail("mailbox"), 150, 50),
+        "80% spam": blocks(mostly_spam, 500, 500),
+        "small": (pair for each in stretches for pair in blocks(each, 150, 225)),
         "few sources": (pair for pairs in narrow.trials().values() for pair in pairs),
         "strangers": with_strangers(),
     }

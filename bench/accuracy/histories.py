@@ -1,8 +1,8 @@
 """Histories that can mislead a filter: lists alone, a change of provider, other people's mail."""
 
-from bench.accuracy.mailboxes import Mailbox, lists, present_day_mail, split, stored
+from bench.accuracy.mailboxes import Mailbox, lists, split, stored
 from bench.accuracy.walks import judged, show
-from tests.support.corpus import labelled
+from tests.support.corpus import labelled, present_day_mail
 
 NEW_PROVIDER = b"""\
 Received: from mx2.new-provider.example (mx2.new-provider.example [10.4.0.2])

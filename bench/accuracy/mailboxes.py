@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hamkeep.trainer.mail.headers import LIST_FIELDS
 from hamkeep.trainer.mail.message import parse
-from tests.support.corpus import folder, labelled
+from tests.support.corpus import labelled, present_day_mail
 from tests.trainer import spun_mail
 
 _SCRATCH = tempfile.TemporaryDirectory(prefix="hamkeep-bench-")
@@ -41,13 +41,6 @@ def message_at(path):
 def split(mail):
     """The good mail, and the spam."""
     return [entry for entry in mail if not entry[0]], [entry for entry in mail if entry[0]]
-
-
-def present_day_mail(name):
-    """One folder of the present-day archive: mailbox, letters, languages or notices."""
-    root = folder("present-day") / name
-    lines = map(str.split, (root / "index").read_text().splitlines())
-    return [(label == "spam", root / path) for label, path in lines]
 
 
 def _topic(path):

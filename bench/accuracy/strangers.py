@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from bench.accuracy.mailboxes import MAILBOXES, message_at, present_day_mail, split, stored
+from bench.accuracy.mailboxes import MAILBOXES, message_at, split, stored
 from bench.accuracy.walks import judged, show
 from hamkeep.trainer.evaluation.routes import by_routes_of
 from scripts.general_mail.real_mail import is_table_sender
+from tests.support.corpus import present_day_mail
 from tests.trainer.strangers import as_sent
 
 _MADE_UP = {

@@ -3,9 +3,9 @@ learns it."""
 
 from random import Random
 
-from bench.accuracy.mailboxes import present_day_mail, split
+from bench.accuracy.mailboxes import split
 from bench.accuracy.walks import show, walk
-from tests.support.corpus import labelled
+from tests.support.corpus import labelled, present_day_mail
 
 SEEDS = (1, 2, 3)
 

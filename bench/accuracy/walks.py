@@ -5,12 +5,18 @@ import numpy as np
 from hamkeep.trainer.evaluation.curves import missed_at, ranking_error
 
 
-def walk(spam_filter, stream, start, block, taught=None):
-    """Truth, score and move for each message after `start`. `taught` may have wrong labels."""
-    rows = []
+def blocks(stream, start, block, taught=None):
+    """The mail to learn, and the block to judge next. `taught` may have wrong labels."""
     for at in range(start, len(stream), block):
-        spam_filter.train((taught or stream)[:at])
-        rows += judged(spam_filter, stream[at : at + block])
+        yield (taught or stream)[:at], stream[at : at + block]
+
+
+def walk(spam_filter, stream, start, block, taught=None):
+    """Truth, score and move for each message after `start`."""
+    rows = []
+    for learned, new in blocks(stream, start, block, taught):
+        spam_filter.train(learned)
+        rows += judged(spam_filter, new)
     return rows
 
 

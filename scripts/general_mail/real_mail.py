@@ -4,7 +4,7 @@ import zlib
 
 from hamkeep.trainer.mail.domains import domain_of
 from hamkeep.trainer.mail.message import parse
-from tests.support.corpus import folder
+from tests.support.corpus import present_day_mail
 
 _ARCHIVES_DOMAIN = b"home.example"
 
@@ -17,10 +17,9 @@ def is_table_sender(message):
 
 def real_mail():
     for name in ("notices", "mailbox"):
-        root = folder("present-day") / name
-        for label, path in map(str.split, (root / "index").read_text().splitlines()):
+        for is_spam, path in present_day_mail(name):
             # The archive's made-up recipient must not become a mark of good mail.
-            raw = (root / path).read_bytes()
+            raw = path.read_bytes()
             message = parse(raw.replace(_ARCHIVES_DOMAIN, b"r%x.invalid" % zlib.crc32(raw)))
-            if label == "ham" and is_table_sender(message):
+            if not is_spam and is_table_sender(message):
                 yield message.fullest_reading()

@@ -33,6 +33,14 @@ def folder(name):
 
 def labelled(index="index.shuffled"):
     """(is_spam, path) for each message of the SpamAssassin corpus; "index" is delivery order."""
-    root = folder("spamassassin")
-    lines = map(str.split, (root / index).read_text().splitlines())
-    return [(label == "spam", root / path) for label, path in lines]
+    return _indexed(folder("spamassassin") / index)
+
+
+def present_day_mail(name):
+    """The same for a folder of the present-day archive: mailbox, letters, languages or notices."""
+    return _indexed(folder("present-day") / name / "index")
+
+
+def _indexed(index):
+    lines = map(str.split, index.read_text().splitlines())
+    return [(label == "spam", index.parent / path) for label, path in lines]

@@ -1,7 +1,7 @@
 """From examples to a model with its threshold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -75,10 +75,10 @@ def train_on(
     scores = opinion.combine(held_out.first, held_out.second, threshold)
     is_moved = scores > threshold
     is_spared = (held_out.first > threshold) & ~is_moved
+    is_lost = is_moved & ~recipe.is_kept_spam
     summary = _summary(
-        (is_moved & ~recipe.is_kept_spam)[ham], is_moved[spam], is_spared[spam], targets
+        is_lost[ham], is_moved[spam], is_spared[spam], targets, dataset.needs_shared_spam
     )
-    summary = replace(summary, spam_is_shared=dataset.needs_shared_spam)
     scales, weights = first.scales.astype(np.float32), first.weights.astype(np.float32)
     model = Model(
         first.keys, scales, weights, dataset.lexicon, threshold, opinion, summary, dataset.boundary
@@ -99,7 +99,9 @@ def _with_usable_features(dataset: Dataset, settings: ModelSettings) -> Dataset:
     return dataset.select(settings.without_families)
 
 
-def _summary(ham_moved: Mask, spam_moved: Mask, spam_spared: Mask, targets: Targets) -> Summary:
+def _summary(
+    ham_moved: Mask, spam_moved: Mask, spam_spared: Mask, targets: Targets, spam_is_shared: bool
+) -> Summary:
     recall, ham_loss = float(spam_moved.mean()), float(ham_moved.mean())
     caught, lost = targets.spam_share * recall, (1 - targets.spam_share) * ham_loss
     precision = caught / (caught + lost) if lost else 1.0
@@ -113,4 +115,5 @@ def _summary(ham_moved: Mask, spam_moved: Mask, spam_spared: Mask, targets: Targ
         targets.ham_loss,
         targets_met=precision >= targets.precision and ham_loss <= targets.ham_loss,
         spam_spared=float(spam_spared.mean()),
+        spam_is_shared=spam_is_shared,
     )

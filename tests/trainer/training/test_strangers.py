@@ -123,9 +123,8 @@ def test_with_enough_spam_of_its_own_a_mailbox_is_measured_on_that():
 
 def test_real_strangers_are_spared_by_a_mailbox_of_newsletters():
     def read(name):
-        root = corpus.folder("present-day") / name
-        lines = map(str.split, (root / "index").read_text().splitlines())
-        return [(label == "spam", parse((root / path).read_bytes())) for label, path in lines]
+        mail = corpus.present_day_mail(name)
+        return [(is_spam, parse(path.read_bytes())) for is_spam, path in mail]
 
     mail = read("mailbox")
     ham, junk = ([each for is_spam, each in mail if is_spam == label] for label in (False, True))
